@@ -1,0 +1,1 @@
+"""Markov chains and all that is computed from them. Knows no game."""

@@ -1,0 +1,1 @@
+"""A chain at one temperature: laws and times, right in every digit."""

@@ -1,0 +1,145 @@
+"""One number for each state."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from equisel.markov.states import State, StateSpace
+from equisel.numerics.arrays import Floats, read_only
+from equisel.numerics.spelling import spell_count, spell_log, spell_number, spell_table
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Reading = Literal["sum", "least", "resting"]
+_SHOWN = 12
+
+
+class StateValues(Result):
+    """`v[x]` is a float, and `v.log[x]` its logarithm, right even where `v[x]` underflows.
+
+    For a rule with memory the values are by profile: a mass is the "sum" over the profile's full
+    states, a potential the "least", and a time is that of its "resting" state. `v.full` has the
+    value of every full state.
+    """
+
+    def __init__(
+        self,
+        states: StateSpace,
+        *,
+        values: Floats | None = None,
+        logs: Floats | None = None,
+        name: str,
+        unit: str = "",
+        method: str = "",
+        reading: Reading | None = "resting",
+    ) -> None:
+        self.name, self.unit, self.method = name, unit, method
+        self._full = None
+        if states.projection is not None and reading is not None:
+            self._full = StateValues(
+                states, values=values, logs=logs, name=name, unit=unit, method=method, reading=None
+            )
+            values = _by_profile(states, values, reading, np.add)
+            logs = _by_profile(states, logs, reading, np.logaddexp)
+            states = states.projection.profiles
+        self.states = states
+        self._given_values, self._given_logs = values, logs
+
+    @property
+    def full(self) -> "StateValues":
+        return self._full or self
+
+    @cached_property
+    def _values(self) -> Floats:
+        if self._given_logs is None or self._given_values is not None:
+            return np.asarray(self._given_values)
+        with np.errstate(over="ignore", under="ignore"):
+            return np.exp(self._given_logs)
+
+    @cached_property
+    def log(self) -> "StateValues":
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.log(self._values) if self._given_logs is None else self._given_logs
+        return StateValues(
+            self.states, values=logs, name=f"log {self.name}", method=self.method, reading=None
+        )
+
+    def log_mean(self, start: Any = None) -> float:
+        """The logarithm of the mean over a start: a state, a law, or None for uniform."""
+        law = self.states.law(start)
+        logs = np.asarray(self.log)[law > 0] + np.log(law[law > 0])
+        highest = logs.max()
+        return float(
+            highest if np.isinf(highest) else highest + np.log(np.exp(logs - highest).sum())
+        )
+
+    def __getitem__(self, state: State) -> float:
+        if self._full is not None and state not in self.states:
+            return self._full[state]
+        return float(self._values[self.states.index(state)])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(read_only(self._values), dtype=dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return self.states.size
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self.states)
+
+    def __contains__(self, state: State) -> bool:
+        return state in self.states
+
+    def keys(self) -> StateSpace:
+        return self.states
+
+    def values(self) -> list[float]:
+        return self._values.tolist()
+
+    def items(self) -> Iterator[tuple[State, float]]:
+        return zip(self.states, self.values(), strict=True)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        index = pd.Index(list(self.states), name="state", tupleize_cols=False)
+        columns = {self.name: self._values}
+        if self._given_logs is not None:
+            columns[self.log.name] = self._given_logs
+        return pd.DataFrame(columns, index=index)
+
+    def to_dict(self) -> dict[str, Any]:
+        about = {"name": self.name, "unit": self.unit, "method": self.method}
+        logs = {} if self._given_logs is None else {"logs": self.log.values()}
+        return about | {"states": list(self.states), "values": self.values()} | logs
+
+    def __str__(self) -> str:
+        numbers = self._values if self._given_logs is None else self._given_logs
+        spell = spell_number if self._given_logs is None else spell_log
+        title = self.name + (f", in {self.unit}" if self.unit else "")
+        title += f" (method: {self.method})" if self.method else ""
+        shown = np.arange(len(self))
+        if len(self) > _SHOWN:
+            shown = np.argsort(-numbers, kind="stable")[:_SHOWN]
+            title += f"; the {_SHOWN} largest of {spell_count(len(self))}"
+        labels = map(self.states.spell, self.states.take(shown))
+        rows = list(zip(labels, map(spell, numbers[shown].tolist()), strict=True))
+        return f"{title}\n{spell_table(rows)}"
+
+
+def _by_profile(
+    states: StateSpace, numbers: Floats | None, reading: Reading, add: np.ufunc
+) -> Floats | None:
+    assert states.projection is not None
+    if numbers is None:
+        return None
+    if reading == "resting":
+        return numbers[states.projection.resting]
+    combine, nothing = (add, add.identity) if reading == "sum" else (np.minimum, np.inf)
+    combined = np.full(states.projection.profiles.size, nothing, dtype=np.float64)
+    combine.at(combined, states.projection.profile_of, numbers)
+    return combined

@@ -1,0 +1,1 @@
+"""The limit of zero noise: stable states, resistances and the hierarchy of cycles."""

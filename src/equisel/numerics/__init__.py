@@ -1,0 +1,1 @@
+"""Numbers and compiled code: exact ties, leading terms, random streams, kernels."""

@@ -1,0 +1,20 @@
+"""Names for the array types that kernels take."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def read_only(array: _Array) -> _Array:
+    """A view to hand to users. Kernels get the original, so that each compiles only once."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,114 @@
+"""Compiled kernels on disk.
+
+Numba's own cache watches only a kernel's own file, and shares one index between processes. Here a
+kernel is keyed by every source file that it could have inlined, and is one file, written
+atomically. So an edit or upgrade never leaves a stale kernel, and two first runs cannot collide.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import compiler, serialize, sigutils, types
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (equisel[\w.]*) import", re.MULTILINE)
+
+
+@functools.cache
+def cache_directory() -> Path:
+    return Path(os.environ.get("EQUISEL_CACHE_DIR") or platformdirs.user_cache_dir("equisel"))
+
+
+class KernelCache:
+    """Stands in for a Numba dispatcher's cache."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._module = function.__module__
+        self._name = f"{function.__module__}.{function.__qualname__}"
+
+    @property
+    def cache_path(self) -> str:
+        return str(cache_directory())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._path(signature, context.codegen())
+        if path is not None:
+            # A file that is missing or cut short is compiled again.
+            with suppress(OSError, EOFError, pickle.UnpicklingError):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(path.read_bytes()))
+            _announce_compiling()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        path = self._path(signature, compiled.codegen)
+        if path is None or compiled.library.has_dynamic_globals:
+            return
+        # With nowhere to write, the kernel still runs.
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent.parent, delete=False) as draft:
+                draft.write(serialize.dumps(compiled._reduce()))
+            Path(draft.name).replace(path)
+            for outdated in set(path.parent.iterdir()) - {path}:
+                outdated.unlink()
+
+    def _path(self, signature: Any, codegen: Any) -> Path | None:
+        """None where the kernel holds code from outside the package, which may change unseen."""
+        arguments, _ = sigutils.normalize_signature(signature)
+        modules = {self._module, *_modules_of(arguments)}
+        if not all(is_own(module) for module in modules):
+            return None
+        machine = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
+        variant = _digest(repr((machine, [str(argument) for argument in arguments])).encode())
+        sources = b"".join(_source(module) for module in sorted(_with_imports(modules)))
+        return cache_directory() / f"{self._name}-{variant}" / _digest(sources)
+
+
+def is_own(module: str) -> bool:
+    return module.partition(".")[0] == "equisel"
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    print("equisel: compiling kernels for this machine; later runs reuse them", file=sys.stderr)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:20]
+
+
+def _modules_of(argument_types: Any) -> Iterator[str]:
+    for argument in argument_types:
+        if hasattr(argument, "instance_class"):
+            yield argument.instance_class.__module__
+        if isinstance(argument, types.Dispatcher):
+            yield argument.dispatcher.py_func.__module__
+        yield from _modules_of(getattr(argument, "types", ()))
+
+
+def _with_imports(modules: set[str]) -> set[str]:
+    found, waiting = set(modules), list(modules)
+    while waiting:
+        imported = {name.decode() for name in _IMPORT.findall(_source(waiting.pop()))}
+        waiting.extend(imported - found)
+        found |= imported
+    return found
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    path = _SOURCE_ROOT.joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()

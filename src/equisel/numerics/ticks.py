@@ -1,0 +1,217 @@
+"""Ties are settled here, once, where payoffs and costs enter.
+
+Integers, fractions and short decimals become whole numbers of *ticks* of a common unit. Ticks are
+held in floats, so their sums and differences are exact below 2**53, and `==` decides a tie. Other
+floats stay as they are, and tie within four units of rounding of the largest.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+from numbers import Rational, Real
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.numerics.arrays import Floats
+
+EXACT_LIMIT = 2.0**53
+LARGEST, SMALLEST = 1e150, 1e-150
+_ROUNDING = float(np.finfo(np.float64).eps)
+_TIE_ROUNDINGS = 4
+_SAMPLE = 256
+_NOISE = 1e-3
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What a tick is worth. Two amounts tie when they are within `tolerance` ticks."""
+
+    unit: Fraction = Fraction(1)
+    tolerance: float = 0.0
+    exact: bool = True
+
+    def value(self, ticks: Any) -> Any:
+        """Ticks, a number or an array, in the user's own units."""
+        if max(self.unit.numerator, self.unit.denominator) > EXACT_LIMIT:
+            return ticks * float(self.unit)
+        return ticks * float(self.unit.numerator) / float(self.unit.denominator)
+
+    def fraction(self, ticks: float) -> Fraction | None:
+        """The exact value, where there is one."""
+        if self.exact and abs(ticks) <= EXACT_LIMIT and float(ticks).is_integer():
+            return int(ticks) * self.unit
+        return None
+
+    def beta(self, temperature: float) -> float:
+        """1/T per tick, so that a cost of c ticks weighs exp(-beta * c)."""
+        return float(self.unit) / temperature if temperature else math.inf
+
+    def divided(self, divisor: int) -> "Scale":
+        """The scale on which a sum of `divisor` amounts is their mean."""
+        return Scale(self.unit / divisor, self.tolerance, self.exact)
+
+    def reaching(self, ticks: float) -> "Scale":
+        """The scale for sums as large as `ticks`, which may be too large to be exact."""
+        if self.exact and ticks <= EXACT_LIMIT:
+            return self
+        return Scale(self.unit, max(self.tolerance, _TIE_ROUNDINGS * _ROUNDING * ticks), False)
+
+
+def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
+    """A new array of ticks, of the same shape as `values`, and their scale."""
+    given = _as_array(values, name)
+    if given.dtype.kind in "iu" and given.size and np.abs(given.astype(float)).max() >= EXACT_LIMIT:
+        given = given.astype(object)
+    if given.dtype.kind not in "biuf":
+        numbers = [read_number(item, name) for item in given.ravel().tolist()]
+        if not any(isinstance(number, float) for number in numbers):
+            ticks, scale = _settle_fractions(numbers, name)
+            return ticks.reshape(given.shape), scale
+        given = np.array(numbers, dtype=np.float64).reshape(given.shape)
+    rounding = float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else _ROUNDING
+    floats = np.array(given, dtype=np.float64, order="C")
+    ticks, scale = _settle_floats(floats.ravel(), max(rounding, _ROUNDING), name)
+    return ticks.reshape(given.shape), scale
+
+
+def read_number(item: Any, name: str = "payoffs") -> Any:
+    """A Fraction where the item is exact, as text such as "1/3" or "0.1" is, and else a float."""
+    try:
+        if isinstance(item, Rational):
+            number: Any = Fraction(int(item.numerator), int(item.denominator))
+        elif isinstance(item, Real):
+            number = float(item)
+        elif isinstance(item, str) and "/" in item:
+            number = Fraction(item.replace(" ", ""))
+        else:
+            number = _read_decimal(Decimal(item))
+    except (ArithmeticError, TypeError, ValueError):
+        raise InputError(f"{name} must be finite numbers, and {item!r:.40} is not one") from None
+    _check_size(abs(number), name)
+    return number
+
+
+def _read_decimal(decimal: Decimal) -> Fraction | float:
+    if not decimal.is_finite():
+        raise ValueError
+    if decimal and abs(decimal.adjusted()) > 400:
+        # Its fraction would take ages to build, and a float serves to refuse it or to be zero.
+        return float(decimal) if decimal.adjusted() < 0 else LARGEST * 10
+    printed_float = len(decimal.normalize().as_tuple().digits) in (16, 17) and decimal != int(
+        decimal
+    )
+    return float(decimal) if printed_float else Fraction(decimal)
+
+
+def _as_array(values: Any, name: str) -> Any:
+    try:
+        given = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} are ragged: their rows differ in length") from None
+    # NumPy would turn the floats in a list that also holds text into text.
+    return np.asarray(values, dtype=object) if given.dtype.kind in "US" else given
+
+
+def _check_size(size: Any, name: str) -> None:
+    if size != size or size == math.inf:
+        raise InputError(f"{name} must be finite numbers, but NaN or infinity is among them")
+    if size > LARGEST:
+        raise InputError(f"{name} must be at most {LARGEST:g} in size; rescale them")
+
+
+def _check_range(largest: Any, name: str) -> None:
+    _check_size(largest, name)
+    if largest < SMALLEST:
+        raise InputError(f"{name} are all below {SMALLEST:g} in size; rescale them")
+
+
+def _settle_fractions(numbers: list[Fraction], name: str) -> tuple[Floats, Scale]:
+    distinct = set(numbers)
+    largest = max(map(abs, distinct), default=Fraction(0))
+    if largest == 0:
+        return np.zeros(len(numbers)), Scale()
+    _check_range(largest, name)
+    unit = _common_unit(distinct, largest / int(EXACT_LIMIT))
+    if unit is None:
+        scale = _inexact(float(largest), _ROUNDING)
+        _refuse_lost_gaps(distinct, scale.tolerance, name)
+        return np.array(numbers, dtype=np.float64), scale
+    ticks = {number: float(number / unit) for number in distinct}
+    return np.array([ticks[number] for number in numbers]), Scale(unit)
+
+
+def _settle_floats(values: Floats, rounding: float, name: str) -> tuple[Floats, Scale]:
+    if not values.any():
+        return values, Scale()
+    largest = float(np.maximum(values.max(), -values.min()))
+    _check_range(largest, name)
+    if largest <= EXACT_LIMIT and all(
+        np.array_equal(part, np.rint(part)) for part in (values[:_SAMPLE], values)
+    ):
+        whole = int(np.gcd.reduce(values[:_SAMPLE].astype(np.int64)))
+        whole = whole if whole == 1 else int(np.gcd.reduce(values.astype(np.int64)))
+        return values / whole + 0.0, Scale(Fraction(whole))
+
+    sample = np.unique(values[:: 1 + values.size // _SAMPLE]).tolist()
+    slack = 2 * rounding * largest
+    # A short decimal that is right to its own last digit was meant, however small it is.
+    meant = {_short(value, 2 * rounding * abs(value), rounding) for value in sample} - {None}
+    # Rounding noise is tiny, so a number of ordinary size is lost only beside a huge penalty.
+    dwarfed = [value for value in sample if _NOISE < abs(value) <= 2 * slack]
+    _refuse_lost_gaps(meant, 2 * slack, name)
+    _refuse_lost_gaps([0.0, *dwarfed], 2 * slack, name)
+    strays, found = [values[np.abs(values).argmax()], *sample], set()
+    while strays:
+        found |= {_short(float(value), slack, rounding) for value in strays}
+        unit = None if None in found else _common_unit(found, 32 * slack)
+        if unit is None:
+            return values, _inexact(largest, rounding)
+        ticks = np.rint(values / float(unit)) + 0.0
+        strays = values[np.abs(Scale(unit).value(ticks) - values) > 1.5 * slack][:8].tolist()
+    assert unit is not None
+    return ticks, Scale(unit)
+
+
+def _short(value: float, slack: float, rounding: float) -> Fraction | None:
+    """The short decimal or small fraction that `value` is, to within `slack`."""
+    if abs(value) <= slack:
+        return Fraction(0)
+    for digits in range(int(math.log10(abs(value) / slack)) - 1):
+        text = f"{value:.{digits}e}"
+        if abs(float(text) - value) <= slack:
+            return Fraction(text)
+    ratio = Fraction(value).limit_denominator(int(rounding**-0.26))
+    convincing = slack * ratio.denominator**2 < 1e-3
+    return ratio if convincing and abs(float(ratio) - value) <= slack else None
+
+
+def _common_unit(numbers: Iterable[Any], finest: Any) -> Fraction | None:
+    unit = Fraction(0)
+    for number in numbers:
+        unit = Fraction(
+            math.gcd(unit.numerator, number.numerator),
+            math.lcm(unit.denominator, number.denominator),
+        )
+        if 0 < unit < finest:
+            return None
+    return unit
+
+
+def _inexact(largest: float, rounding: float) -> Scale:
+    return Scale(tolerance=_TIE_ROUNDINGS * rounding * largest, exact=False)
+
+
+def _refuse_lost_gaps(numbers: Iterable[Any], tolerance: float, name: str) -> None:
+    ascending = sorted(numbers)
+    for low, high in pairwise(ascending):
+        if high - low <= tolerance:
+            raise InputError(
+                f"{name} span too many digits: beside the largest, {float(low):.17g} and "
+                f"{float(high):.17g} cannot be told apart. Shrink the largest (a penalty need "
+                "only exceed the rest), or subtract what they have in common"
+            )

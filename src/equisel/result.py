@@ -1,0 +1,51 @@
+"""What every result offers: plain text, JSON, a notebook view and a figure."""
+
+import html
+import json
+import math
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT_VERSION = 1
+
+
+class Result:
+    """A subclass gives `__str__` and `to_dict`, and `to_pandas` where a table makes sense."""
+
+    def __str__(self) -> str:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain Python values."""
+        raise NotImplementedError
+
+    def to_json(self) -> str:
+        """One strict JSON document. Infinities are the strings "inf" and "-inf"; NaN is null."""
+        document = {"format_version": FORMAT_VERSION, "kind": type(self).__name__}
+        return json.dumps(_strict(document | self.to_dict()), allow_nan=False)
+
+    def plot(self, kind: str | None = None, **options: Any) -> "Figure":
+        """A Matplotlib figure. `kind` picks one where the result has several."""
+        from equisel.plot import draw
+
+        return draw(self, kind, **options)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+
+def _strict(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value if value is None or isinstance(value, str | int | float) else str(value)
