@@ -1,15 +1,21 @@
 """One Markov chain for every noise level."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from equisel.errors import InputError
 from equisel.markov.markov_chain import MarkovChain
-from equisel.markov.states import StateSpace
+from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.limits import temperature_of
+from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
+
+if TYPE_CHECKING:
+    from equisel.markov.zero_noise.nesting import Nesting
 
 
 class CostGraph(NamedTuple):
@@ -30,6 +36,46 @@ class Chain:
 
     A subclass gives `states`, `build_graph` and `log_factors`. Nothing is built before it is used.
     """
+
+    @staticmethod
+    def from_costs(
+        costs: Any, states: Iterable[State] | None = None, weight: str = "weight"
+    ) -> "Chain":
+        """The chain with ``P(x, y) = eps**cost / largest out-degree``.
+
+        `costs` is ``{x: {y: cost}}``, a square matrix with inf for no move, a sparse matrix whose
+        stored entries are the moves, or a NetworkX graph with the cost in the attribute `weight`.
+        A cost of 0 is a free move, and the diagonal is ignored. `states` names and orders them.
+        """
+        from equisel.markov.cost_chain import from_costs
+
+        return from_costs(costs, states, weight)
+
+    @staticmethod
+    def from_landscape(energy: Any, graph: Any) -> "Chain":
+        """The Metropolis chain: `from_costs` with ``cost = max(0, rise in energy)``.
+
+        `energy` maps states to numbers, or is a sequence. `graph` is a NetworkX graph,
+        ``{x: neighbours}`` or an adjacency matrix. The potential is minus the energy.
+        """
+        from equisel.markov.cost_chain import from_landscape
+
+        return from_landscape(energy, graph)
+
+    @staticmethod
+    def explore(
+        start: State,
+        moves: Callable[[State, Any], Iterable[tuple[State, Any]]],
+        most_states: int = 2**20,
+    ) -> "Chain":
+        """The chain on all the states that `start` leads to.
+
+        ``moves(state, eps)`` yields (next state, probability), and what it does not yield stays
+        put. It is called once for each state, with an `eps` that supports ``+ - * / **``.
+        """
+        from equisel.markov.explored_chain import ExploredChain
+
+        return ExploredChain(start, moves, most_states)
 
     @property
     def states(self) -> StateSpace:
@@ -56,6 +102,13 @@ class Chain:
     def graph(self) -> CostGraph:
         return self.build_graph()
 
+    @cached_property
+    def nesting(self) -> "Nesting":
+        """The cycles as arrays, which `stability` and `hierarchy` share."""
+        from equisel.markov.zero_noise.nesting import nest
+
+        return nest(self)
+
     def at(self, T: float | None = None, *, eps: float | None = None) -> MarkovChain:
         """The chain at temperature `T`, or at ``eps = exp(-1/T)``. T = 0 is noiseless play."""
         temperature = temperature_of(T, eps)
@@ -72,3 +125,23 @@ class Chain:
                 log_moves[kept],
             )
         return MarkovChain.from_logs(self.states, starts, targets, log_moves, log_stay)
+
+    def __repr__(self) -> str:
+        states = self.states
+        first = ", ".join(map(states.spell, states.take(range(min(states.size, 3)))))
+        moves = f" and {plural(len(self.graph.targets), 'move')}" if "graph" in vars(self) else ""
+        more = ", ..." if states.size > 3 else ""
+        return f"<Chain of {plural(states.size, 'state')}{moves}: {first}{more}>"
+
+
+def require_chain(chain: Any, job: str) -> Chain:
+    if isinstance(chain, Chain):
+        return chain
+    if isinstance(chain, MarkovChain):
+        raise InputError(
+            f"{job} needs a Chain, which has every noise level, not a MarkovChain, which has one"
+        )
+    raise InputError(
+        f"{job} needs a Chain, not {type(chain).__name__}: build one with chain(game, rule), "
+        "Chain.from_costs, Chain.from_landscape or Chain.explore"
+    )

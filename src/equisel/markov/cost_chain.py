@@ -1,0 +1,166 @@
+"""Chains given by nothing but their costs: as a table, a graph or an energy landscape."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.chain import Chain, CostGraph
+from equisel.markov.states import LabelledStates, State, StateSpace
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.ticks import Scale, settle
+
+
+class CostChain(Chain):
+    """Each move has probability ``eps**cost / largest out-degree``."""
+
+    def __init__(self, states: StateSpace, graph: CostGraph, potential: Floats | None) -> None:
+        self._states, self._graph, self._potential = states, graph, potential
+
+    @property
+    def states(self) -> StateSpace:
+        return self._states
+
+    def build_graph(self) -> CostGraph:
+        return self._graph
+
+    def potential(self) -> Floats | None:
+        return self._potential
+
+    def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
+        starts, _, costs, scale = self._graph
+        degrees = np.diff(starts)
+        slots = max(int(degrees.max()), 1)
+        # Staying is summed from its parts, an empty slot or a refused move, and so loses no digit.
+        refused, dear = np.zeros(len(costs)), costs > 0
+        refused[dear] = -np.expm1(-scale.beta(temperature) * costs[dear])
+        sources = np.repeat(np.arange(len(degrees)), degrees)
+        staying = slots - degrees + np.bincount(sources, refused, len(degrees))
+        with np.errstate(divide="ignore"):
+            return np.full(len(costs), -math.log(slots)), np.log(staying / slots)
+
+
+def from_costs(costs: Any, states: Iterable[State] | None, weight: str) -> CostChain:
+    space, sources, targets, given = _read_moves(costs, states, weight)
+    if given.dtype.kind not in "biufO":
+        raise InputError(f"costs must be real numbers, not of type {given.dtype}")
+    moves = (sources != targets) & (given != math.inf)
+    sources, targets = sources[moves], targets[moves]
+    ticks, scale = settle(given[moves], "costs")
+    if (ticks < -scale.tolerance).any():
+        x, y = map(space.spell, space.take([sources[ticks.argmin()], targets[ticks.argmin()]]))
+        cost = scale.value(ticks.min())
+        raise InputError(f"costs must be zero or more, and the cost from {x} to {y} is {cost:g}")
+    return CostChain(space, cost_graph(space.size, sources, targets, ticks, scale), None)
+
+
+def from_landscape(energy: Any, graph: Any) -> CostChain:
+    labels = list(energy.keys()) if hasattr(energy, "keys") else None
+    ticks, scale = settle(energy if labels is None else [energy[x] for x in labels], "energies")
+    if ticks.ndim != 1:
+        raise InputError("energy must be one number for each state: a mapping or a flat sequence")
+    if labels is None and _is_networkx(graph) and set(graph) != set(range(len(ticks))):
+        labels = list(graph)
+        if len(labels) != len(ticks):
+            raise InputError(f"there are {len(ticks)} energies for a graph of {len(labels)} nodes")
+    space = _space(range(len(ticks)) if labels is None else labels)
+    sources, targets = _read_links(graph, space)
+    moves = sources != targets
+    sources, targets = sources[moves], targets[moves]
+    rises = ticks[targets] - ticks[sources]
+    return CostChain(space, cost_graph(space.size, sources, targets, rises, scale), 0.0 - ticks)
+
+
+def cost_graph(size: int, sources: Longs, targets: Longs, ticks: Floats, scale: Scale) -> CostGraph:
+    """Moves in any order. One given twice keeps its lesser cost; a cost that ties with 0 is 0."""
+    pairs = sources.astype(np.int64) * size + targets
+    order = np.argsort(pairs, kind="stable")
+    firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    costs, order = np.minimum.reduceat(ticks[order], firsts), order[firsts]
+    costs[costs <= scale.tolerance] = 0
+    starts = np.concatenate([[0], np.bincount(sources[order], minlength=size).cumsum()])
+    return CostGraph(starts, targets[order].astype(np.int32), costs, scale)
+
+
+def _read_moves(costs: Any, labels: Any, weight: str) -> tuple[StateSpace, Longs, Longs, Any]:
+    if _is_networkx(costs):
+        moves = list(_directed(costs).edges(data=weight))
+        for x, y, cost in moves:
+            if cost is None:
+                raise InputError(f"the edge from {x!r} to {y!r} has no {weight!r} to be its cost")
+    elif isinstance(costs, Mapping):
+        for x, row in costs.items():
+            if not isinstance(row, Mapping):
+                raise InputError(f"costs must be {{x: {{y: cost}}}}, but {x!r} has {row!r:.40}")
+        moves = [(x, y, cost) for x, row in costs.items() for y, cost in row.items()]
+    else:
+        if hasattr(costs, "columns"):
+            if set(costs.index) != set(costs.columns):
+                raise InputError("a table of costs needs the same states as its rows and columns")
+            labels = list(costs.index if labels is None else labels)
+            costs = costs.loc[labels, labels]
+        size, *entries = _read_matrix(costs, "costs")
+        space = _space(range(size) if labels is None else labels)
+        if space.size != size:
+            raise InputError(f"there are {space.size} states for a matrix of {size} rows")
+        return space, *entries  # type: ignore[return-value]
+    space = _space(dict.fromkeys([*costs, *(y for _, y, _ in moves)]) if labels is None else labels)
+    given = np.fromiter((cost for _, _, cost in moves), dtype=object, count=len(moves))
+    plain = all(type(cost) is float for cost in given)
+    return space, *_indices(space, moves), given.astype(float) if plain else given
+
+
+def _read_links(graph: Any, space: StateSpace) -> tuple[Longs, Longs]:
+    if _is_networkx(graph):
+        links = list(_directed(graph).edges())
+    elif isinstance(graph, Mapping):
+        links = [(x, y) for x, neighbours in graph.items() for y in neighbours]
+    else:
+        size, sources, targets, entries = _read_matrix(graph, "the graph")
+        if size != space.size:
+            raise InputError(f"there are {space.size} energies for a graph of {size} nodes")
+        return sources[entries != 0], targets[entries != 0]
+    for state in [*graph, *(y for _, y in links)]:
+        if space.find(state) is None:
+            raise InputError(f"the graph has the node {state!r:.60}, which has no energy")
+    return _indices(space, links)
+
+
+def _read_matrix(matrix: Any, name: str) -> tuple[int, Longs, Longs, Any]:
+    """Its size, and the row, column and value of each entry: each stored one, if it is sparse."""
+    sparse = hasattr(matrix, "tocoo")
+    if not sparse:
+        matrix = np.asarray(matrix, dtype=None if hasattr(matrix, "shape") else object)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"{name} must be a square matrix, a mapping or a NetworkX graph; got shape {matrix.shape}"
+        )
+    size = matrix.shape[0]
+    if not sparse:
+        return size, *np.divmod(np.arange(size * size), size), matrix.ravel()
+    entries = matrix.tocoo(copy=True)
+    entries.sum_duplicates()
+    return size, entries.row, entries.col, entries.data
+
+
+def _indices(space: StateSpace, moves: list[Any]) -> tuple[Longs, Longs]:
+    sources, targets = ([space.index(move[end]) for move in moves] for end in (0, 1))
+    return np.array(sources, dtype=np.int64), np.array(targets, dtype=np.int64)
+
+
+def _space(labels: Iterable[State]) -> StateSpace:
+    space = LabelledStates(labels)
+    if not space.size:
+        raise InputError("a chain needs at least one state")
+    return space
+
+
+def _is_networkx(graph: Any) -> bool:
+    return "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph)
+
+
+def _directed(graph: Any) -> Any:
+    return graph.to_directed(as_view=True)

@@ -1,0 +1,174 @@
+"""One cycle: a set of states that play tours many times before it leaves."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.markov.states import State
+from equisel.markov.zero_noise.reading import read_indices, read_space, read_states, spell_states
+from equisel.numerics.arrays import Longs
+from equisel.numerics.spelling import plural, spell_table, spell_ticks
+
+if TYPE_CHECKING:
+    from equisel.markov.zero_noise.hierarchy import Hierarchy
+
+_MOST_LISTED = 64
+
+
+class Cycle:
+    """Play leaves after about ``exp(exit_height / T)`` steps, and has by then seen every state of
+    the cycle, which takes about ``exp(mixing_height / T)``.
+
+    A cycle is a light view into its hierarchy: no state is listed until `states` is read.
+    """
+
+    __slots__ = ("_hierarchy", "_nesting", "_space", "number")
+
+    def __init__(self, hierarchy: "Hierarchy", number: int) -> None:
+        self._hierarchy, self._nesting = hierarchy, hierarchy.nesting
+        self._space = hierarchy.chain.states
+        self.number = int(number)
+        """Its row in `Hierarchy.to_pandas()`."""
+
+    @property
+    def states(self) -> list[State]:
+        """Its states in order; for a rule with memory, the profiles played in them."""
+        return read_states(self._space, self.indices)
+
+    @property
+    def full_states(self) -> list[State]:
+        return self._space.take(self.indices)
+
+    @property
+    def indices(self) -> Longs:
+        """Where its states are in `chain.states`, ascending."""
+        return np.sort(self._nesting.inside(self.number)).astype(np.int64)
+
+    @property
+    def size(self) -> int:
+        """The number of its full states."""
+        return int(self._nesting.end[self.number] - self._nesting.first[self.number])
+
+    @property
+    def bottom(self) -> list[State]:
+        """Its states of least stochastic potential, where play spends its time in the cycle."""
+        return read_states(self._space, self.bottom_indices)
+
+    @property
+    def bottom_indices(self) -> Longs:
+        nesting, number = self._nesting, self.number
+        number = nesting.closed if number == nesting.root else number
+        depths = nesting.floor[nesting.first[number] : nesting.end[number]] - nesting.floor[number]
+        return np.sort(nesting.inside(number)[depths <= nesting.scale.tolerance]).astype(np.int64)
+
+    @property
+    def holds_stable(self) -> bool:
+        return bool(self._nesting.holds_stable[self.number])
+
+    @property
+    def exit_height(self) -> float:
+        return float(self._nesting.scale.value(self._nesting.exit[self.number]))
+
+    @property
+    def mixing_height(self) -> float:
+        return float(self._nesting.scale.value(self._nesting.mixing[self.number]))
+
+    @property
+    def order(self) -> int:
+        """The first level that holds it: 0 for a single state."""
+        return int(self._nesting.order[self.number])
+
+    @property
+    def potential(self) -> float:
+        """The highest potential of its states. Needs weak reversibility."""
+        return float(self._nesting.scale.value(self._peak()))
+
+    @property
+    def altitude(self) -> float:
+        """The potential that play must come down to, to tour it. Needs weak reversibility."""
+        return float(self._nesting.scale.value(self._peak() - self._nesting.mixing[self.number]))
+
+    def _peak(self) -> float:
+        return self._hierarchy.peaks[self.number]
+
+    @property
+    def parent(self) -> "Cycle | None":
+        parent = self._nesting.parent[self.number]
+        return None if parent < 0 else Cycle(self._hierarchy, parent)
+
+    @property
+    def children(self) -> "list[Cycle]":
+        """Its maximal proper partition, in state order."""
+        return [Cycle(self._hierarchy, child) for child in self._nesting.children(self.number)]
+
+    def spell(self, most: int = 9, width: int = 44) -> str:
+        """Its states in braces, or its size and bottom where they would not fit."""
+        if self.size <= most or self._space.projection is not None:
+            played = read_indices(self._space, self._nesting.inside(self.number))
+            text = "{" + read_space(self._space).spell_indices(played, most) + "}"
+            if self.size == 1 or (len(played) <= most and len(text) <= width):
+                return text
+        if self.number == self._nesting.root:
+            return f"all {plural(self.size, 'state')}"
+        bottom = spell_states(self._space, self.bottom_indices, 2, width - 20)
+        return f"{plural(self.size, 'state')} around {bottom}"
+
+    def spell_heights(self) -> tuple[str, str]:
+        """The exit and mixing heights, as fractions where they are exact."""
+        nesting = self._nesting
+        return (
+            spell_ticks(nesting.exit[self.number], nesting.scale),
+            spell_ticks(nesting.mixing[self.number], nesting.scale),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values. A list of more than 64 states is None, and `bottom` stops at 64."""
+        parent = self.parent
+        return {
+            "number": self.number,
+            "size": self.size,
+            "states": self.states if self.size <= _MOST_LISTED else None,
+            "bottom": read_states(self._space, self.bottom_indices[:_MOST_LISTED]),
+            "exit_height": self.exit_height,
+            "mixing_height": self.mixing_height,
+            "order": self.order,
+            "holds_stable": self.holds_stable,
+            "parent": None if parent is None else parent.number,
+        }
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self.states)
+
+    def __contains__(self, state: State) -> bool:
+        if state not in self._space:
+            return False
+        nesting, index = self._nesting, self._space.find(state)
+        if index is None:
+            return bool(self._space.mask([state])[nesting.inside(self.number)].any())
+        return bool(
+            nesting.first[self.number] <= nesting.position[index] < nesting.end[self.number]
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Cycle):
+            return NotImplemented
+        return self._nesting is other._nesting and self.number == other.number
+
+    def __hash__(self) -> int:
+        return self.number
+
+    def __repr__(self) -> str:
+        leaving, mixing = self.spell_heights()
+        return f"<cycle {self.spell()}: exit {leaving}, mixing {mixing}, order {self.order}>"
+
+
+def cycle_table(cycles: Iterable[Cycle]) -> str:
+    rows = [
+        (cycle.spell(), *cycle.spell_heights(), f"{cycle.order:,}", "*" * cycle.holds_stable)
+        for cycle in cycles
+    ]
+    return spell_table([("cycle", "exit", "mixing", "order", ""), *rows])

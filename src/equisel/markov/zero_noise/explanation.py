@@ -1,0 +1,138 @@
+"""A stability result in plain words, on one screen, and as plain values."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.markov.zero_noise import ellison
+from equisel.markov.zero_noise.reading import read_indices, read_space, read_states, spell_states
+from equisel.markov.zero_noise.wording import paragraph, spell_ties, spell_time
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.spelling import plural, spell_count, spell_number, spell_table, spell_ticks
+
+if TYPE_CHECKING:
+    from equisel.markov.zero_noise.stability import Stability
+
+_CLASSES_SHOWN, _MASSES_SHOWN, _MOST_IN_JSON = 8, 4, 1000
+# Printing should not take much longer than the result did: past these, the extras are left out.
+_MOST_MOVES_SEARCHED, _MOST_STATES_SOLVED = 2**21, 2**12
+
+
+def explain(result: "Stability") -> str:
+    parts = [paragraph(_answer(result)), _classes(result), paragraph(_reasons(result))]
+    return "\n\n".join(parts)
+
+
+def summarise(result: "Stability") -> dict[str, Any]:
+    """Past 1,000 classes only the lowest are listed, and past 1,000 states no table of them."""
+    nesting, states = result.nesting, result.chain.states
+    value, masses, space = nesting.scale.value, _masses(result), read_space(states)
+    radii, small = ellison.class_radii(nesting), space.size <= _MOST_IN_JSON
+    classes = []
+    for place in _lowest_classes(result, _MOST_IN_JSON):
+        inside = nesting.inside(nesting.classes[place])
+        height = float(nesting.height[inside[0]])
+        classes.append(
+            {
+                "states": read_states(states, inside),
+                "potential": value(height + nesting.least_tree_cost),
+                "height": value(height),
+                "radius": value(float(radii[place])),
+            }
+        )
+    stable = read_indices(states, result.stable_indices)
+    return {
+        "state_count": space.size,
+        "stable": result.stable,
+        "masses": None if masses is None else masses[stable].tolist(),
+        "margin": result.margin,
+        "runner_up": read_states(states, result.runner_up_indices[:_MOST_IN_JSON]),
+        "tie_tolerance": value(nesting.scale.tolerance),
+        "class_count": len(nesting.classes),
+        "classes": classes,
+        "states": list(space) if small else None,
+        "potentials": result.potential.values() if small else None,
+    }
+
+
+def _masses(result: "Stability") -> Floats | None:
+    nesting = result.nesting
+    if len(nesting.inside(nesting.around(result.stable_indices)[0])) > _MOST_STATES_SOLVED:
+        return None
+    try:
+        return np.asarray(result.distribution)
+    except TooLargeError:
+        return None
+
+
+def _lowest_classes(result: "Stability", count: int) -> Longs:
+    nesting = result.nesting
+    return np.argsort(nesting.height[nesting.earliest[nesting.classes]], kind="stable")[:count]
+
+
+def _answer(result: "Stability") -> str:
+    states = result.chain.states
+    stable, space = read_indices(states, result.stable_indices), read_space(states)
+    text = f"Stochastically stable: {spell_states(states, result.stable_indices, 6)}. "
+    if len(stable) == 1:
+        return text + "As the noise vanishes, play spends all its time there."
+    masses = _masses(result)
+    text += f"As the noise vanishes, play divides its time among these {spell_count(len(stable))}"
+    if masses is None:
+        return text + "."
+    if np.ptp(masses[stable]) <= 1e-9 * masses.max():
+        return text + ", equally."
+    shown = stable[np.argsort(-masses[stable].round(12), kind="stable")[:_MASSES_SHOWN]]
+    shares = (f"{spell_number(masses[k])} at {space.spell(space[k])}" for k in shown.tolist())
+    return text + ": " + ", ".join(shares) + (", and so on." if len(shown) < len(stable) else ".")
+
+
+def _classes(result: "Stability") -> str:
+    nesting, states = result.nesting, result.chain.states
+    scale, total, radii = nesting.scale, len(nesting.classes), ellison.class_radii(nesting)
+    if total == 1:
+        return paragraph("Even without noise, play ends there from every start.")
+    rows = [("class", "potential", "above least", "radius")]
+    for place in _lowest_classes(result, _CLASSES_SHOWN):
+        inside = nesting.inside(nesting.classes[place])
+        height = nesting.height[inside[0]]
+        amounts = (height + nesting.least_tree_cost, height, radii[place])
+        rows.append(
+            (spell_states(states, inside, 4, 48), *(spell_ticks(a, scale) for a in amounts))
+        )  # type: ignore[arg-type]
+    opening = (
+        f"Without noise, play ends in one of {plural(total, 'recurrent class', 'recurrent classes')}"
+        ". The potential of a class is the least total cost of the mistakes that lead every other "
+        "state into it, and the least potential wins. Its radius is the cost of escaping from it."
+    )
+    rest = f"\n  and {spell_count(total - _CLASSES_SHOWN)} more" * (total > _CLASSES_SHOWN)
+    return f"{paragraph(opening)}\n{spell_table(rows)}{rest}"
+
+
+def _reasons(result: "Stability") -> str:
+    nesting, graph, runners = result.nesting, result.chain.graph, result.runner_up_indices
+    scale, sentences = nesting.scale, []
+    if len(runners):
+        margin = spell_ticks(nesting.height[runners].min(), scale)
+        names = spell_states(result.chain.states, runners, 2)
+        sentences.append(f"The margin to the runner-up, {names}, is {margin}.")
+    transient = nesting.size - len(nesting.inside(nesting.closed))
+    if transient:
+        sentences.append(f"Even with noise, play leaves {plural(transient, 'state')} for good.")
+    chosen = nesting.holds_stable[nesting.classes]
+    if not chosen.all() and len(graph.targets) <= _MOST_MOVES_SEARCHED:
+        measures = (ellison.radius, ellison.coradius, ellison.modified_coradius)
+        radius, coradius, modified = (measure(graph, nesting, chosen) for measure in measures)
+        sentences.append(
+            f"The stable set has radius {spell_ticks(radius, scale)}, coradius "
+            f"{spell_ticks(coradius, scale)} and modified coradius {spell_ticks(modified, scale)}"
+        )
+        if radius - modified > scale.tolerance:
+            wait = spell_time(modified, scale).replace("of order", "at most of order")
+            sentences[-1] += (
+                f": it is harder to leave than to reach, and the mean wait for it is {wait}."
+            )
+        else:
+            sentences[-1] += ", so Ellison's test alone would not settle the matter."
+    return " ".join([*sentences, spell_ties(scale)])

@@ -1,0 +1,253 @@
+"""The hierarchy of cycles: the nested traps of a chain, and how long each holds play.
+
+Definitions follow section V of Jaleel and Shamma, "Path to Stochastic Stability".
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.chain import Chain, require_chain
+from equisel.markov.states import State
+from equisel.markov.zero_noise.cycle import Cycle, cycle_table
+from equisel.markov.zero_noise.level import Level
+from equisel.markov.zero_noise.passage import Passage
+from equisel.markov.zero_noise.reading import spell_states
+from equisel.markov.zero_noise.reversibility import inducing_potential, unbalanced_move
+from equisel.markov.zero_noise.wording import paragraph, spell_ties, spell_time
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.limits import whole_number
+from equisel.numerics.spelling import plural, spell_count, spell_ticks
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Cycle", "Hierarchy", "hierarchy"]
+
+_SHOWN, _TRAPS_SHOWN, _MOST_IN_JSON = 14, 8, 1000
+
+
+def hierarchy(chain: Chain) -> "Hierarchy":
+    """Every cycle of a chain, reversible or not, with its exit and mixing heights."""
+    return Hierarchy(require_chain(chain, "hierarchy"))
+
+
+class Hierarchy(Result):
+    """Iterating gives the single states in order, then the other cycles by order, the root last."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.nesting = chain, chain.nesting
+
+    @property
+    def root(self) -> Cycle:
+        """The cycle of all states. Its order is the last level."""
+        return self[self.nesting.root]
+
+    def level(self, k: int) -> Level:
+        """Level k of Algorithm 1: its cycles, and the costs V and V* between them."""
+        if whole_number(k, "a level") > self.root.order:
+            raise InputError(
+                f"the levels run from 0 to {self.root.order}, so there is no level {k}"
+            )
+        return Level(self, int(k))
+
+    def nested(self, state: State) -> list[Cycle]:
+        """The cycles that hold a state, from itself up to the root."""
+        return self.cycles(self.nesting.around([self.chain.states.index(state)]))
+
+    def smallest(self, x: State, y: State) -> Cycle:
+        """The smallest cycle that holds both states."""
+        return self[self.nesting.around([self.chain.states.index(state) for state in (x, y)])[0]]
+
+    def altitude(self, x: State, y: State) -> float:
+        """The highest potential that a path from x to y need not go below, counting each move's
+        cost against the potential it starts from. Needs weak reversibility."""
+        return self.smallest(x, y).altitude
+
+    def partition(self, states: Any) -> list[Cycle]:
+        """The maximal proper partition of a set: the largest cycles inside it, other than itself."""
+        numbers = self._largest_inside(states)
+        whole = len(numbers) == 1 and self[numbers[0]].size > 1
+        return self[numbers[0]].children if whole else self.cycles(numbers)
+
+    def exit_height(self, states: Any) -> float:
+        """The exponent of the mean time to leave any set, from the worst start in it."""
+        return float(
+            self.nesting.scale.value(self.nesting.exit[self._largest_inside(states)].max())
+        )
+
+    def _largest_inside(self, states: Any) -> Longs:
+        inside = self.chain.states.mask(states.full_states if isinstance(states, Cycle) else states)
+        if not inside.any():
+            raise InputError("the set of states is empty")
+        return self.nesting.maximal(self.nesting.count(~inside) == 0)
+
+    def passage(self, start: State, targets: Any) -> Passage:
+        """The exponent of the time from `start` to `targets`, and a typical path of cycles."""
+        return Passage(self, start, targets)
+
+    @property
+    def critical_depth(self) -> float:
+        """The largest exit height of a cycle with no stable state. Annealing at ``T = c / log t``
+        reaches the stable states when c is at least this."""
+        return float(self.nesting.scale.value(self._critical_ticks))
+
+    @cached_property
+    def _critical_ticks(self) -> float:
+        return float(self.nesting.exit[~self.nesting.holds_stable].max(initial=0))
+
+    def traps(self, count: int | None = None, nested: bool = False) -> list[Cycle]:
+        """The cycles that hold play but no stable state, the deepest first.
+
+        Of the traps around one bottom only the largest is listed, unless `nested`.
+        """
+        numbers = self._traps(nested)
+        count = len(numbers) if count is None else whole_number(count, "count")
+        return self.cycles(self._deepest(numbers, count))
+
+    def _traps(self, nested: bool = False) -> Longs:
+        nesting = self.nesting
+        numbers = np.flatnonzero(~nesting.holds_stable & (nesting.exit > nesting.scale.tolerance))
+        parents = nesting.parent[numbers]
+        apart = nesting.floor[numbers] - nesting.floor[parents] > nesting.scale.tolerance
+        return numbers[nested | apart | nesting.holds_stable[parents]]
+
+    def _deepest(self, numbers: Longs, count: int) -> Longs:
+        nesting = self.nesting
+        if 0 < count < len(numbers):
+            heights = nesting.exit[numbers]
+            numbers = numbers[heights >= np.partition(heights, -count)[-count]]
+        return numbers[np.lexsort((nesting.earliest[numbers], -nesting.exit[numbers]))[:count]]
+
+    @property
+    def weakly_reversible(self) -> bool:
+        """Whether some potential has ``phi(x) - cost(x, y) = phi(y) - cost(y, x)`` on every move."""
+        return not isinstance(self._potential, str)
+
+    @cached_property
+    def _potential(self) -> Floats | str:
+        """A potential that induces the costs, or why there is none."""
+        potential = inducing_potential(self.chain)
+        if potential is not None:
+            return potential
+        nesting, (starts, targets, *_) = self.nesting, self.chain.graph
+        # If any potential induces the costs, then minus the stochastic potential does.
+        potential = 0.0 - nesting.floor[nesting.position]
+        move = unbalanced_move(self.chain.graph, potential, nesting.scale.tolerance)
+        if move is None:
+            return potential
+        states = self.chain.states
+        x, y = map(
+            states.spell, states.take([starts.searchsorted(move, "right") - 1, targets[move]])
+        )
+        return f"no potential accounts for the costs both ways on every move, such as {x} to {y}"
+
+    @cached_property
+    def peaks(self) -> Floats:
+        """By cycle number, the highest potential in the cycle, in ticks."""
+        if isinstance(self._potential, str):
+            raise InputError(
+                "potentials and altitudes need a weakly reversible chain, and in this one "
+                f"{self._potential}. Exit and mixing heights need no such thing"
+            )
+        nesting = self.nesting
+        peaks = self._potential.max() - nesting.floor
+        peaks[: nesting.size] = self._potential[nesting.members]
+        return peaks
+
+    def cycles(self, numbers: Any) -> list[Cycle]:
+        return [Cycle(self, number) for number in numbers]
+
+    def __getitem__(self, number: int) -> Cycle:
+        return Cycle(self, range(len(self))[number])
+
+    def __len__(self) -> int:
+        return self.nesting.root + 1
+
+    def __iter__(self) -> Iterator[Cycle]:
+        return (Cycle(self, number) for number in self._listed(np.arange(len(self))))
+
+    def _listed(self, numbers: Longs) -> Longs:
+        return numbers[np.lexsort((self.nesting.earliest[numbers], self.nesting.order[numbers]))]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row for each cycle, by number. `first_state` is an index into `chain.states`."""
+        import pandas as pd
+
+        nesting, value = self.nesting, self.nesting.scale.value
+        columns = {
+            "size": nesting.end - nesting.first,
+            "first_state": nesting.earliest,
+            "exit_height": value(nesting.exit),
+            "mixing_height": value(nesting.mixing),
+            "order": nesting.order,
+            "holds_stable": nesting.holds_stable,
+            "parent": nesting.parent,
+        }
+        if self.weakly_reversible:
+            columns["potential"] = value(self.peaks)
+            columns["altitude"] = value(self.peaks - nesting.mixing)
+        return pd.DataFrame(columns).rename_axis("cycle")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Past 1,000 cycles, `cycles` is None: `to_pandas` has them all."""
+        listed = len(self) <= _MOST_IN_JSON
+        return {
+            "state_count": self.nesting.size,
+            "cycle_count": len(self),
+            "levels": self.root.order,
+            "critical_depth": self.critical_depth,
+            "weakly_reversible": self.weakly_reversible,
+            "tie_tolerance": self.nesting.scale.value(self.nesting.scale.tolerance),
+            "root": self.root.to_dict(),
+            "traps": [cycle.to_dict() for cycle in self.traps(None if listed else _MOST_IN_JSON)],
+            "cycles": [cycle.to_dict() for cycle in self] if listed else None,
+        }
+
+    def __str__(self) -> str:
+        nesting = self.nesting
+        opening = (
+            f"{plural(nesting.size, 'state')} in {plural(len(self), 'cycle')}, nested "
+            f"{plural(self.root.order, 'level')} deep. At low noise, play stays in a cycle for about "
+            "exp(exit/T) steps, and tours all of it within about exp(mixing/T) steps."
+        )
+        return "\n\n".join([paragraph(opening), self._table(), paragraph(self._verdict())])
+
+    def _table(self) -> str:
+        nesting = self.nesting
+        holding = np.flatnonzero(nesting.exit > nesting.scale.tolerance)
+        if len(holding) <= _SHOWN:
+            note = "* holds a stable state."
+            note += " Any state not listed alone is left at no cost." * (len(holding) < len(self))
+            return f"{cycle_table(self.cycles(self._listed(holding)))}\n  {note}"
+        well = nesting.around(np.flatnonzero(nesting.height == 0))[0]
+        shown = dict.fromkeys([self.root, self[well], *self.traps(_TRAPS_SHOWN)])
+        traps = len(self._traps())
+        note = "* the root, and the smallest cycle that holds the stable states."
+        if traps:
+            which = (
+                f"the {_TRAPS_SHOWN} deepest of {spell_count(traps)}"
+                if traps > _TRAPS_SHOWN
+                else "the"
+            )
+            note += f"\n  Below them, {which} traps, each as the largest cycle around its bottom."
+        return f"{cycle_table(shown)}\n  {note}"
+
+    def _verdict(self) -> str:
+        scale, traps = self.nesting.scale, self.traps(1)
+        stable = spell_states(self.chain.states, self.root.bottom_indices)
+        text = f"Stable: {stable}. "
+        if not traps:
+            text += "There is no trap: from every state, free moves lead to a stable one. "
+        else:
+            text += (
+                f"The deepest trap is {traps[0].spell()}, so the critical depth is "
+                f"{spell_ticks(self._critical_ticks, scale)}: from the worst start, the mean time "
+                f"to a stable state is {spell_time(self._critical_ticks, scale)}, and annealing at "
+                "T = c / log t needs c at least that deep. "
+            )
+        return text + spell_ties(scale)

@@ -1,0 +1,121 @@
+"""One level of Algorithm 1 in Jaleel and Shamma, "Path to Stochastic Stability"."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.chain import CostGraph
+from equisel.markov.zero_noise.cycle import Cycle
+from equisel.markov.zero_noise.quotient import Quotient, quotient
+from equisel.numerics.spelling import plural, spell_count, spell_table, spell_ticks
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from equisel.markov.zero_noise.hierarchy import Hierarchy
+
+_SHOWN = 18
+
+
+class Level(Result):
+    """A sequence of cycles, in state order, that holds every state once."""
+
+    def __init__(self, hierarchy: "Hierarchy", order: int) -> None:
+        self.hierarchy, self.order = hierarchy, order
+        self._numbers = hierarchy.nesting.maximal(hierarchy.nesting.order <= order)
+
+    @cached_property
+    def _quotient(self) -> Quotient:
+        return quotient(self.hierarchy.chain.graph, self.hierarchy.nesting, self._numbers)
+
+    def cost(self, source: Any, target: Any) -> float:
+        """V from one cycle to another, each given as a Cycle or by a state in it."""
+        return self._between(self._quotient.costs, source, target)
+
+    def excess(self, source: Any, target: Any) -> float:
+        """V*: the cost less the exit height of `source`. It is 0 for the likely ways out."""
+        return self._between(self._quotient.excess, source, target)
+
+    def moves(self) -> Iterator[tuple[Cycle, Cycle, float, float]]:
+        """Each (source, target, V, V*) of finite cost."""
+        value = self.hierarchy.nesting.scale.value
+        for source, target, cost, excess in self._moves(len(self)):
+            yield self[source], self[target], value(cost), value(excess)
+
+    def _moves(self, sources: int) -> Iterator[tuple[int, int, float, float]]:
+        starts, targets, costs, _ = self._quotient.costs
+        for source in range(sources):
+            row = slice(starts[source], starts[source + 1])
+            columns = (part[row].tolist() for part in (targets, costs, self._quotient.excess.costs))
+            yield from ((source, *move) for move in sorted(zip(*columns, strict=True)))
+
+    def _between(self, graph: CostGraph, source: Any, target: Any) -> float:
+        start, end = self._node(source), self._node(target)
+        row = slice(graph.starts[start], graph.starts[start + 1])
+        cost = graph.costs[row][graph.targets[row] == end].min(initial=math.inf)
+        return 0.0 if start == end else float(graph.scale.value(cost))
+
+    def _node(self, place: Any) -> int:
+        if not isinstance(place, Cycle):
+            return int(self._quotient.node_of[self.hierarchy.chain.states.index(place)])
+        node = int(self._quotient.node_of[place.indices[0]])
+        if self[node] != place:
+            raise InputError(f"{place.spell()} is not a cycle of level {self.order}")
+        return node
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        numbers = self._numbers[index]
+        return self.hierarchy.cycles(numbers) if np.ndim(numbers) else self.hierarchy[numbers]
+
+    def __iter__(self) -> Iterator[Cycle]:
+        return (self.hierarchy[number] for number in self._numbers)
+
+    def _columns(self) -> dict[str, Any]:
+        starts, targets, costs, scale = self._quotient.costs
+        return {
+            "source": np.repeat(self._numbers, np.diff(starts)),
+            "target": self._numbers[targets],
+            "cost": scale.value(costs),
+            "excess": scale.value(self._quotient.excess.costs),
+        }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The moves, between cycles given by their numbers."""
+        import pandas as pd
+
+        return pd.DataFrame(self._columns())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "order": self.order,
+            "cycles": [cycle.to_dict() for cycle in self],
+            "moves": {name: column.tolist() for name, column in self._columns().items()},
+        }
+
+    def __str__(self) -> str:
+        title = f"Level {self.order} has {plural(len(self), 'cycle')}"
+        if len(self) == 1:
+            return f"{title}: {self[0].spell()}."
+        scale, total = self.hierarchy.nesting.scale, len(self._quotient.costs.targets)
+        rows = [
+            (
+                self[x].spell(width=34),
+                self[y].spell(width=34),
+                *(spell_ticks(v, scale) for v in both),
+            )
+            for _, (x, y, *both) in zip(range(_SHOWN), self._moves(len(self)), strict=False)
+        ]
+        lines = [
+            f"{title}. V is the cost of a move between two of them, and V* its",
+            "excess over the cheapest way out: play takes the moves with V* = 0.",
+            spell_table([("from", "to", "V", "V*"), *rows], left=2),
+        ]
+        return "\n".join(lines + [f"  and {spell_count(total - _SHOWN)} more"] * (total > _SHOWN))

@@ -1,0 +1,64 @@
+"""Weak reversibility: ``phi(x) - V(x, y) = phi(y) - V(y, x)`` for every move.
+
+This is Eq. 10 of Jaleel and Shamma, "Path to Stochastic Stability".
+"""
+
+import math
+
+import numpy as np
+
+from equisel.markov.chain import Chain, CostGraph
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.jit import lean_kernel
+
+_SHORT_ROW = 64
+# The two sides hold four numbers, each of them rounded.
+_SLACK = 2
+
+
+def inducing_potential(chain: Chain) -> Floats | None:
+    """The chain's own potential, where it has one and Eq. 10 holds for it."""
+    graph, potential = chain.graph, chain.potential()
+    if potential is None or unbalanced_move(graph, potential, graph.scale.tolerance) is not None:
+        return None
+    return potential
+
+
+def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> int | None:
+    """A move for which Eq. 10 fails, if there is one. It may have no reverse at all.
+
+    A potential that is NaN is filled in from the first move that leads to its state.
+    """
+    starts, targets, costs, _ = graph
+    degrees, order = np.diff(starts), None
+    if degrees.max() > _SHORT_ROW:
+        # In sorted rows, each search for a reverse move ends where it starts.
+        keys = np.repeat(np.arange(len(degrees)) * len(degrees), degrees) + targets
+        order = np.argsort(keys, kind="stable")
+        targets, costs = targets[order], costs[order]
+    move = _first_unbalanced(starts, targets, costs, potential, _SLACK * tolerance, starts.copy())
+    return None if move < 0 else move if order is None else int(order[move])
+
+
+@lean_kernel
+def _first_unbalanced(
+    starts: Longs, targets: Ints, costs: Floats, potential: Floats, slack: float, resume: Longs
+) -> int:
+    for state in range(len(potential)):
+        for move in range(starts[state], starts[state + 1]):
+            target = targets[move]
+            first, end, back = starts[target], starts[target + 1], resume[target]
+            for _ in range(end - first):
+                back = first if back == end else back
+                if targets[back] == state:
+                    break
+                back += 1
+            else:
+                return move
+            resume[target] = back + 1
+            drop = costs[move] - costs[back]
+            if math.isnan(potential[target]):
+                potential[target] = potential[state] - drop
+            elif abs((potential[state] - potential[target]) - drop) > slack:
+                return move
+    return -1

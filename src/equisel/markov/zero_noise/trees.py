@@ -1,0 +1,39 @@
+"""A least-cost tree into any state, by expanding the contraction as Edmonds' algorithm does."""
+
+import numpy as np
+
+from equisel.markov.zero_noise.nesting import Nesting
+from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.jit import lean_kernel
+
+
+def least_cost_tree(nesting: Nesting, root: int) -> Ints:
+    """The successor of each state, and -1 for `root`, which must not be transient."""
+    parents, sources, targets = nesting.choices
+    successors, served = np.full(nesting.size, -1, np.int32), np.zeros(len(parents), np.bool_)
+    _expand(root, parents, sources, targets, nesting.position, served, successors)
+    return successors
+
+
+@lean_kernel
+def _expand(
+    root: int,
+    parents: Ints,
+    sources: Ints,
+    targets: Ints,
+    position: Ints,
+    served: Bools,
+    successors: Ints,
+) -> None:
+    """From the largest set down, each takes its chosen exit unless it has a way out already."""
+    for whole in range(len(parents), -1, -1):
+        state = root
+        if whole < len(parents):
+            if served[whole]:
+                continue
+            state = sources[whole]
+            successors[state] = targets[whole]
+        part = position[state]
+        while part >= 0 and not served[part]:
+            served[part] = True
+            part = parents[part]
