@@ -1,13 +1,27 @@
 """A Markov chain at one noise level."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from equisel.markov.states import StateSpace
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.states import LabelledStates, StateSpace
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural, spell_log, spell_number, spell_table
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_ROW_SUM_SLACK = 1e-9
+_SHOWN = 8
 
 
 class MarkovChain:
     """Transition probabilities, held as logarithms so that underflow removes no edge.
+
+    `matrix` is dense, sparse or a DataFrame, with rows that sum to 1. `states` names the rows; the
+    default is a DataFrame's index, or else 0, 1, and so on.
 
     The moves out of state x are `starts[x]:starts[x + 1]` of `targets` and `log_moves`. None leads
     to x itself, and no target appears twice; `log_stay[x]` is the chance of staying.
@@ -20,7 +34,21 @@ class MarkovChain:
     log_stay: Floats
 
     def __init__(self, matrix: Any, states: Any = None) -> None:
-        raise NotImplementedError
+        if hasattr(matrix, "columns"):
+            states = matrix.index if states is None else states
+            if set(matrix.columns) == set(matrix.index) and matrix.index.is_unique:
+                matrix = matrix.reindex(columns=matrix.index)
+        entries, slack = _read_matrix(matrix)
+        size = entries.shape[0]
+        self.states = _read_states(states, size)
+        rows = np.repeat(np.arange(size), np.diff(entries.indptr))
+        _check_probabilities(entries, rows, self.states, slack)
+        logs = np.log(entries.data) - np.log(entries.sum(axis=1))[rows]
+        moving = rows != entries.indices
+        self.starts = np.searchsorted(rows[moving], np.arange(size + 1))
+        self.targets, self.log_moves = entries.indices[moving].astype(np.int32), logs[moving]
+        self.log_stay = np.full(size, -np.inf)
+        self.log_stay[rows[~moving]] = logs[~moving]
 
     @classmethod
     def from_logs(
@@ -31,3 +59,100 @@ class MarkovChain:
         chain.states, chain.starts, chain.targets = states, starts, targets
         chain.log_moves, chain.log_stay = log_moves, log_stay
         return chain
+
+    @property
+    def size(self) -> int:
+        return len(self.log_stay)
+
+    def sources(self) -> Ints:
+        """The state that each move leaves."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
+
+    def to_sparse(self) -> "csr_array":
+        """The matrix as a SciPy array. Probabilities below 1e-308 round to 0."""
+        from scipy.sparse import csr_array, diags_array
+
+        moves = (np.exp(self.log_moves), self.targets, self.starts)
+        matrix = csr_array(moves, shape=(self.size, self.size)) + diags_array(np.exp(self.log_stay))
+        matrix.sort_indices()
+        return matrix
+
+    def to_dense(self, log: bool = False) -> Floats:
+        """The matrix as a NumPy array, or with `log` its logarithms, which never underflow."""
+        job = f"a dense matrix of {plural(self.size, 'state')}"
+        require_memory(8 * self.size**2, job, "use to_sparse() instead")
+        logs = np.full((self.size, self.size), -np.inf)
+        logs[self.sources(), self.targets] = self.log_moves
+        np.fill_diagonal(logs, self.log_stay)
+        return logs if log else np.exp(logs, out=logs)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.asarray(self.to_dense(), dtype=dtype)
+
+    def __repr__(self) -> str:
+        title = f"MarkovChain: {plural(self.size, 'state')}, {plural(len(self.targets), 'move')}"
+        if self.size > _SHOWN:
+            return title
+        labels = [self.states.spell(state) for state in self.states]
+        rows = [
+            [label, *(spell_log(entry, 4) for entry in row)]
+            for label, row in zip(labels, self.to_dense(log=True).tolist(), strict=True)
+        ]
+        return f"{title}\n{spell_table([['from / to', *labels], *rows])}"
+
+
+def require_markov_chain(P: Any) -> None:
+    """Refuse anything else, and say how to get one."""
+    if not isinstance(P, MarkovChain):
+        how = "chain.at(T=...)" if hasattr(P, "log_factors") else "es.MarkovChain(matrix)"
+        raise InputError(f"expected a MarkovChain, not {type(P).__name__}; make one with {how}")
+
+
+def _read_matrix(matrix: Any) -> tuple["csr_array", float]:
+    """A sparse copy without zeros, and how far from 1 rounding may have put its row sums."""
+    from scipy.sparse import csr_array, issparse
+
+    try:
+        given: Any = matrix if issparse(matrix) else np.asarray(matrix)
+        if given.dtype.kind == "c":
+            raise TypeError
+        floats = given.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("a transition matrix must be rows of real numbers, equally long") from None
+    if floats.ndim != 2 or floats.shape[0] != floats.shape[1] or not floats.shape[0]:
+        raise InputError(f"a transition matrix must be square and not empty, not {floats.shape}")
+    entries = csr_array(floats)
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    rounding = float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else 0.0
+    return entries, max(_ROW_SUM_SLACK, 8 * rounding)
+
+
+def _read_states(states: Any, size: int) -> StateSpace:
+    if not isinstance(states, StateSpace):
+        if states is not None and not np.iterable(states):
+            raise InputError(f"states must be a list of labels, not {states!r}")
+        labels = states.tolist() if hasattr(states, "tolist") else states
+        states = LabelledStates(range(size) if states is None else labels)
+    if states.size != size:
+        raise InputError(f"{plural(states.size, 'state')} are named for {plural(size, 'row')}")
+    return states
+
+
+def _check_probabilities(entries: Any, rows: Longs, states: StateSpace, slack: float) -> None:
+    wrong = np.flatnonzero(~(np.isfinite(entries.data) & (entries.data > 0)))
+    if len(wrong):
+        row, column = map(states.spell, states.take([rows[wrong[0]], entries.indices[wrong[0]]]))
+        raise InputError(
+            f"row {row}, column {column} holds {entries.data[wrong[0]]:g}, "
+            "and a probability must be finite and not negative"
+        )
+    totals = entries.sum(axis=1)
+    wrong = np.flatnonzero(np.abs(totals - 1) > slack)
+    if len(wrong):
+        transposed = np.abs(entries.sum(axis=0) - 1).max() <= slack
+        raise InputError(
+            f"row {states.spell(states[wrong[0]])} sums to "
+            f"{spell_number(totals[wrong[0]], 12)}, not 1"
+            + ("; the columns sum to 1, so pass the transpose" if transposed else "")
+        )

@@ -1,0 +1,109 @@
+"""The chain in force at each step: one for all time, or one for each temperature of a schedule."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.budget import require_time
+from equisel.markov.finite_noise.powers import arithmetic_of, squaring_seconds
+from equisel.markov.finite_noise.stepping import Settled, evolve, step_seconds
+from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.visits import graph_of
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.states import StateSpace
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.spelling import plural
+from equisel.progress import task
+
+# Seconds to set a chain to a new temperature: for each move, and besides.
+_BUILD_TERM, _BUILD = 3e-8, 2e-4
+_LIST_TERM = 5e-7
+
+
+class Course:
+    """`steps` steps of a MarkovChain, or of a Chain at `T`: a number, an array or a schedule."""
+
+    fixed: MarkovChain | None = None
+
+    def __init__(self, chain: MarkovChain | Chain, steps: int, T: Any) -> None:
+        if isinstance(chain, Chain) and T is None:
+            raise InputError("a Chain needs T: a temperature, one for each step, or a schedule")
+        if isinstance(chain, Chain) and (hasattr(T, "temperatures") or np.ndim(T)):
+            self._chain, temperatures = chain, _read_temperatures(T, steps)
+            self._firsts = np.flatnonzero(temperatures != np.append(-1, temperatures[:-1]))
+            self._temperatures = temperatures[self._firsts]
+        elif isinstance(chain, MarkovChain) and T is not None:
+            raise InputError("a MarkovChain has its temperature already; give T only with a Chain")
+        else:
+            self.fixed = chain.at(T) if isinstance(chain, Chain) else chain
+            graph_of(self.fixed)
+        self.states: StateSpace = chain.states
+        self.steps = steps
+
+    def laws(
+        self, law: Numbers, times: Sequence[int], settled: Settled, stops: Bools | None = None
+    ) -> Iterator[Numbers]:
+        """The law at each of the ascending times, the last of which is `steps`.
+
+        The chain stays at any of `stops` that it reaches. `settled` is asked only if it is fixed.
+        """
+        if self.fixed is not None:
+            yield from evolve(stopped(self.fixed, stops), law, times, True, settled)
+            return
+        self._require_time(law)
+        ends, clock = np.append(self._firsts, self.steps).tolist(), np.array(times)
+        yield from [law] * int(np.count_nonzero(clock == 0))
+        with task("Following the schedule", self.steps) as advance:
+            for first, end, temperature in zip(ends, ends[1:], self._temperatures, strict=False):
+                wanted = clock[slice(*np.searchsorted(clock, [first, end], "right"))] - first
+                P = stopped(self._chain.at(float(temperature)), stops)
+                laws = evolve(P, law, [*wanted.tolist(), end - first], True, None)
+                for _ in wanted:
+                    yield next(laws)
+                (law,) = laws
+                advance(end - first)
+
+    def _require_time(self, law: Numbers) -> None:
+        moves, arithmetic = len(self._chain.graph.targets) + len(law), arithmetic_of(law)
+        lengths = np.diff(self._firsts, append=self.steps)
+        stretches = np.minimum(
+            lengths * step_seconds(moves, arithmetic),
+            np.log2(2 * lengths) * squaring_seconds(len(law), arithmetic),
+        )
+        require_time(
+            float((stretches + moves * _BUILD_TERM + _BUILD).sum()),
+            f"following {plural(len(law), 'state')} through {plural(len(lengths), 'temperature')}",
+            "hold each temperature for more steps, estimate it with simulate",
+        )
+
+
+def stopped(P: MarkovChain, stops: Bools | None) -> MarkovChain:
+    """The chain that stays for ever at the first of `stops` that it reaches."""
+    if stops is None:
+        return P
+    edges = np.repeat(~stops, np.diff(P.starts))
+    starts, targets = Graph(P.starts, P.targets).keeping(edges)
+    log_stay = np.where(stops, 0.0, P.log_stay)
+    return MarkovChain.from_logs(P.states, starts, targets, P.log_moves[edges], log_stay)
+
+
+def _read_temperatures(T: Any, steps: int) -> Floats:
+    if hasattr(T, "temperatures"):
+        require_time(min(steps, 10**300) * _LIST_TERM, f"a schedule of {plural(steps, 'step')}")
+        T = T.temperatures(steps)
+    try:
+        temperatures = np.asarray(T, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"temperatures must be numbers, not {T!r:.60}") from None
+    if temperatures.ndim != 1 or len(temperatures) < steps:
+        raise InputError(
+            f"T needs one temperature for each of {plural(steps, 'step')}, "
+            f"and has shape {temperatures.shape}"
+        )
+    if not (temperatures >= 0).all():
+        raise InputError("every temperature must be a number that is zero or more")
+    return temperatures[:steps]

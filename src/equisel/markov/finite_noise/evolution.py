@@ -1,0 +1,185 @@
+"""Where the chain is after a number of steps, and whether it has hit a set by then."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.budget import patience
+from equisel.markov.finite_noise.course import Course, stopped
+from equisel.markov.finite_noise.passage import target_mask
+from equisel.markov.finite_noise.stationary import stationary
+from equisel.markov.finite_noise.stepping import TRIAL_SECONDS, Settled, evolve, logs_of
+from equisel.markov.finite_noise.visits import graph_of
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.states import StateSpace
+from equisel.markov.values import StateValues
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.limits import whole_number
+from equisel.numerics.spelling import plural
+
+# Underflow costs a float at most this much in a step, over all of its terms.
+_LOG_LOST = -660.0
+_SETTLED = 2e-12
+
+
+def distribution(P: MarkovChain | Chain, start: Any, steps: float, T: Any = None) -> StateValues:
+    """The law after `steps` steps from `start`: a state, a law, or None for uniform.
+
+    With a Chain, give `T`: a temperature, an array with one for each step, or a schedule.
+    """
+    course = Course(P, whole_number(steps, "steps"), T)
+    law = course.states.law(start)
+    settled = _at_rest(course, law, relative=True)
+    logs, method = _in_every_entry(
+        lambda vector: next(course.laws(vector, [course.steps], settled)),
+        law,
+        course.steps,
+        course.fixed,
+    )
+    return StateValues(
+        course.states,
+        logs=logs - math.log(np.exp(logs).sum()),
+        name=f"probability after {plural(course.steps, 'step')}",
+        method=method,
+        reading="sum",
+    )
+
+
+def hitting_probability(P: MarkovChain, targets: Any, steps: float) -> StateValues:
+    """The chance of hitting one of `targets` within `steps` steps, from each start."""
+    wanted, horizon = target_mask(P, targets), whole_number(steps, "steps")
+    hopeful, chain = graph_of(P).reversed().reach(wanted), stopped(P, wanted)
+
+    def certain(logs: Floats) -> bool:
+        return bool(logs[hopeful].min() > -_SETTLED)
+
+    logs, method = _in_every_entry(
+        lambda vector: next(evolve(chain, vector, [horizon], False, certain)),
+        wanted.astype(np.float64),
+        horizon,
+        chain,
+        hopeful,
+    )
+    name = f"probability of a hit within {plural(horizon, 'step')}"
+    return StateValues(P.states, logs=np.minimum(logs, 0), name=name, method=method)
+
+
+def expectations(
+    P: MarkovChain | Chain, start: Any, times: Any, observables: Any, T: Any = None
+) -> Floats:
+    """The mean of each observable at each of `times`, in one pass: a row for each time.
+
+    An observable is an array of one number for each state, or for each profile under a rule with
+    memory; a mask gives the chance of being in a set. With one observable there is one number for
+    each time. `T` is as for `distribution`.
+    """
+    clock, places = _read_times(times)
+    course = Course(P, clock[-1], T)
+    values, law = _read_observables(observables, course.states), course.states.law(start)
+    settled = _at_rest(course, law, relative=False)
+    return _curve(course, law, clock, values, settled)[places]
+
+
+def hitting_curve(
+    P: MarkovChain | Chain, targets: Any, start: Any, times: Any, T: Any = None
+) -> Floats:
+    """The chance of having hit one of `targets` by each of `times`, in one pass."""
+    clock, places = _read_times(times)
+    course = Course(P, clock[-1], T)
+    wanted = course.states.mask(targets)
+
+    @functools.cache
+    def undecided() -> Bools:
+        assert course.fixed is not None
+        return graph_of(course.fixed).reversed().reach(wanted) & ~wanted
+
+    def decided(logs: Floats) -> bool:
+        return bool(np.exp(logs[undecided()]).sum() <= 1e-15 * np.exp(logs[wanted]).sum())
+
+    law, hit = course.states.law(start), wanted.astype(np.float64)
+    return np.minimum(_curve(course, law, clock, hit, decided, wanted), 1)[places]
+
+
+def _curve(
+    course: Course,
+    law: Floats,
+    clock: list[int],
+    values: Floats,
+    settled: Settled,
+    stops: Bools | None = None,
+) -> Floats:
+    # Over so many steps, a move that underflows a float may matter.
+    if course.steps > 10**100:
+        laws = map(wide.to_floats, course.laws(wide.from_floats(law), clock, settled, stops))
+        return np.array([values @ later / later.sum() for later in laws])
+    return np.array([values @ x / x.sum() for x in course.laws(law, clock, settled, stops)])
+
+
+def _in_every_entry(
+    carry: Callable[[Numbers], Numbers],
+    vector: Floats,
+    steps: int,
+    P: MarkovChain | None,
+    possible: Bools | slice = slice(None),
+) -> tuple[Floats, str]:
+    """The logs of ``carry(vector)``: in floats, unless underflow may have touched an entry."""
+    if P is None or P.log_moves.min(initial=0) > _LOG_LOST:
+        logs = logs_of(carry(vector))
+        if logs[possible].min() > _LOG_LOST + math.log(steps + 1):
+            return logs, "matrix powers"
+    return logs_of(carry(wide.from_floats(vector))), "wide-range matrix powers"
+
+
+def _at_rest(course: Course, law: Floats, relative: bool) -> Settled:
+    """Whether a law is the stationary one. No step takes it further away, by either measure."""
+
+    @functools.cache
+    def limit() -> Floats | None:
+        assert course.fixed is not None
+        try:
+            with patience(2 * TRIAL_SECONDS):
+                return np.asarray(stationary(course.fixed, law).full.log)
+        except TooLargeError:
+            return None
+
+    def settled(logs: Floats) -> bool:
+        final = limit()
+        if final is None:
+            return False
+        logs = logs - math.log(np.exp(logs).sum())
+        if relative:
+            return bool(np.allclose(logs, final, rtol=4e-15, atol=10 * _SETTLED))
+        return bool(np.abs(np.exp(logs) - np.exp(final)).sum() < _SETTLED)
+
+    return settled
+
+
+def _read_times(times: Any) -> tuple[list[int], list[int]]:
+    """The distinct times in ascending order, and the place among them of each that was given."""
+    if not np.iterable(times) or not len(given := [whole_number(t, "a time") for t in times]):
+        raise InputError(f"times must be a list of at least one number of steps, not {times!r}")
+    places = {time: place for place, time in enumerate(sorted(set(given)))}
+    return list(places), [places[time] for time in given]
+
+
+def _read_observables(observables: Any, states: StateSpace) -> Floats:
+    try:
+        values = np.asarray(observables, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError("observables must be arrays of numbers, equally long") from None
+    projection = states.projection
+    if values.ndim in (1, 2) and np.isfinite(values).all():
+        if values.shape[-1] == states.size:
+            return values
+        if projection is not None and values.shape[-1] == projection.profiles.size:
+            return values[..., projection.profile_of]
+    raise InputError(
+        f"an observable needs a finite number for each of {plural(states.size, 'state')}"
+    )

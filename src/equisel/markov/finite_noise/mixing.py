@@ -1,0 +1,204 @@
+"""How long the chain takes to forget its start.
+
+Both times are read from a power of the matrix, high enough for the slowest change to show. So
+neither ever needs ``1 - eigenvalue`` for an eigenvalue that is 1 to within rounding.
+"""
+
+import math
+from collections import deque
+from numbers import Real
+from typing import Self
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.finite_noise.budget import WIDE_TERM, require_time
+from equisel.markov.finite_noise.dense import DenseElimination
+from equisel.markov.finite_noise.network import Network, starts_of
+from equisel.markov.finite_noise.passage import hitting_time
+from equisel.markov.finite_noise.powers import square, squaring_seconds
+from equisel.markov.finite_noise.stationary import spell_classes, stationary
+from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.visits import graph_of
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import PLAIN
+from equisel.numerics.arrays import Bools, Floats, Ints
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural, spell_log
+from equisel.numerics.wide import WIDE
+from equisel.progress import task
+
+_LN2 = math.log(2)
+# A float tells 2**53 steps apart, and a leap must be that much shorter than the answer.
+_BITS, _LEAP_BITS, _MOST_SQUARINGS = 53, 70, 900
+_LEAST_DISTANCE = 1e-9
+_INSTEAD = "use hitting_time, or the heights of hierarchy, instead"
+
+
+class Duration(float):
+    """A number of steps. `log` is its logarithm, which is right even where the float overflows."""
+
+    log: float
+
+    def __new__(cls, log: float) -> Self:
+        duration = super().__new__(cls, math.exp(log) if log < 709.78 else math.inf)
+        duration.log = log
+        return duration
+
+    def __getnewargs__(self) -> tuple[float]:
+        return (self.log,)
+
+    def __repr__(self) -> str:
+        return spell_log(self.log, 10)
+
+
+def mixing_time(P: MarkovChain, distance: float = 0.25) -> int | Duration:
+    """The fewest steps after which every start is within `distance` of the stationary law.
+
+    The distance is total variation. Past 2**53 steps the answer is a `Duration`.
+    """
+    if not (isinstance(distance, Real) and _LEAST_DISTANCE <= distance < 1):
+        raise InputError(
+            f"distance must be at least {_LEAST_DISTANCE:g} and below 1, not {distance!r}"
+        )
+    ladder = _Ladder(P, "mixing", _BITS)
+    law = np.exp(ladder.log_law)
+
+    def mixed(matrix: Floats) -> bool:
+        # The slack keeps rounding from breaking an exact tie.
+        return bool(np.abs(matrix - law).sum(axis=1).max() / 2 <= distance * (1 + 1e-14))
+
+    if 1 - law.min() <= distance:
+        return 0
+    powers: deque[Floats] = deque(maxlen=_BITS)
+    with task("Squaring") as advance:
+        while not mixed(ladder.matrix):
+            powers.append(ladder.matrix)
+            ladder.climb()
+            advance(1)
+        # Build the last time that is not yet mixed, bit by bit.
+        stride = 2**ladder.squarings // 2
+        time, reached = stride, powers.pop() if powers else ladder.matrix
+        while powers:
+            stride //= 2
+            trial = reached @ powers.pop()
+            if not mixed(trial):
+                time, reached = time + stride, trial
+            advance(1)
+    steps = time + 1
+    exact = steps <= 2**_BITS and not ladder.leap_bits
+    return steps if exact else Duration(math.log(steps) + ladder.leap_bits * _LN2)
+
+
+def relaxation_time(P: MarkovChain) -> Duration:
+    """``1 / (1 - r)``, where r is the second largest modulus among the eigenvalues."""
+    ladder = _Ladder(P, "relaxation", 6)
+    classes = [ladder.labels == label for label in range(ladder.labels.max() + 1)]
+    with task("Squaring") as advance:
+        while True:
+            found = [_slowest_mode(ladder.matrix, ladder.log_law, members) for members in classes]
+            modulus = max(modulus for modulus, _ in found)
+            if modulus < 0.999:
+                break
+            # As far as is safe, which is all the way if the gap can already be seen.
+            for _ in range(int(-math.log2(max(1 - modulus, 1e-10)))):
+                ladder.climb()
+                advance(1)
+    if max(other + error for other, error in found) - modulus > 1e-9 * (1 - modulus):
+        raise InputError(
+            "the second eigenvalue of this chain is too sensitive to rounding to be computed; "
+            "use mixing_time instead"
+        )
+    log_steps = (ladder.squarings + ladder.leap_bits) * _LN2
+    if modulus == 0:
+        return Duration(0.0)
+    log_rate = math.log(-math.log(modulus)) - log_steps
+    return Duration(-log_rate if log_rate < -40 else -math.log(-math.expm1(-math.exp(log_rate))))
+
+
+def _slowest_mode(matrix: Floats, log_law: Floats, members: Bools) -> tuple[float, float]:
+    """The largest modulus of an eigenvalue in one class, other than the 1, and its error."""
+    from scipy.linalg import eig
+
+    block, logs = matrix[np.ix_(members, members)], log_law[members]
+    if logs[0] > -np.inf:
+        # In these coordinates no entry exceeds 1, and a reversible chain is symmetric.
+        with np.errstate(divide="ignore"):
+            block = np.exp(np.minimum(np.log(block) + (logs[:, None] - logs) / 2, 0))
+        block -= np.outer(np.exp(logs / 2), np.exp(logs / 2))
+    if np.abs(block - block.T).max() < 1e-13:
+        return float(np.abs(np.linalg.eigvalsh(block)).max()), 0.0
+    values, lefts, rights = eig(block, left=True)
+    slowest = np.abs(values).argmax()
+    overlap = abs(np.vdot(lefts[:, slowest], rights[:, slowest]))
+    return float(abs(values[slowest])), 1e-15 / max(overlap, 1e-300)
+
+
+class _Ladder:
+    """`matrix` is the chain over ``2**(squarings + leap_bits)`` steps, and `climb` squares it."""
+
+    def __init__(self, P: MarkovChain, name: str, held: int) -> None:
+        graph = graph_of(P)
+        self.labels = _require_mixing(P, graph)
+        self._job = f"the {name} time of {plural(P.size, 'state')}"
+        self._seconds = squaring_seconds(P.size, PLAIN)
+        require_time(20 * self._seconds, self._job, _INSTEAD)
+        self.log_law = np.asarray(stationary(P).full.log)
+        # The longest mean time to the heaviest state is the mixing time to within a few factors
+        # of the size, unless the chain is nearly periodic.
+        heaviest = np.arange(P.size) == self.log_law.argmax()
+        bits = int(max(np.asarray(hitting_time(P, heaviest).full.log).max(), 0) / _LN2)
+        self.squarings, self.leap_bits = 0, 0
+        require_time(2 * min(bits, 2 * _LEAP_BITS) * self._seconds, self._job, _INSTEAD)
+        require_memory(8 * P.size**2 * (min(bits, held) + 12), self._job, _INSTEAD)
+        self.matrix = P.to_dense()
+        if bits > 3 * _LEAP_BITS and not _oscillates(self.matrix):
+            self.leap_bits = bits - _LEAP_BITS
+            require_time(P.size**3 * WIDE_TERM * 4 / 3, self._job, _INSTEAD)
+            self.matrix = _leap(P, self.leap_bits)
+
+    def climb(self) -> None:
+        self.squarings += 1
+        require_time(self.squarings * self._seconds, self._job, _INSTEAD)
+        if self.squarings > _MOST_SQUARINGS:
+            raise TooLargeError(
+                f"{self._job} is over 1e270 steps, and out of reach in a chain so nearly "
+                f"periodic; {_INSTEAD}"
+            )
+        self.matrix = square(self.matrix)
+
+
+def _require_mixing(P: MarkovChain, graph: Graph) -> Ints:
+    labels, closed = graph.classes()
+    if np.count_nonzero(closed) > 1:
+        raise InputError(f"{spell_classes(P, labels, closed)}, so it never mixes")
+    recurrent = closed[labels]
+    if P.log_stay[recurrent].max() == -np.inf:
+        period = graph.period(int(recurrent.argmax()))
+        if period > 1:
+            raise InputError(f"the chain has period {period}, so it never mixes")
+    return labels
+
+
+def _oscillates(matrix: Floats) -> bool:
+    """Whether one step still changes the law after 2**60 of them."""
+    if matrix.diagonal().min() > 1e-15:
+        return False
+    power = matrix
+    for _ in range(60):
+        power = square(power)
+    return bool(np.abs(power @ matrix - power).sum(axis=1).max() > 1e-12)
+
+
+def _leap(P: MarkovChain, bits: int) -> Floats:
+    """The chain over a geometric number of steps with mean ``2**bits``, by one elimination.
+
+    The length of k leaps has a relative variance of 1/k, so 2**53 of them are as good as exact.
+    """
+    size, ending = P.size, complex(1.0, -bits)
+    targets = np.insert(P.targets, P.starts[1:], size)
+    weights = np.insert(wide.from_logs(P.log_moves), P.starts[1:], ending)
+    network = Network(Graph(starts_of(np.diff(P.starts) + 1), targets), weights, WIDE)
+    matrix = wide.to_floats(DenseElimination(network).inverse() - 1j * bits)
+    return matrix / matrix.sum(axis=1, keepdims=True)

@@ -1,0 +1,115 @@
+"""First passages: how long until a set is hit, and where."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.finite_noise.variance import log_variances
+from equisel.markov.finite_noise.visits import Visits, flow, graph_of
+from equisel.markov.markov_chain import MarkovChain, require_markov_chain
+from equisel.markov.values import StateValues
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.spelling import spell_log
+from equisel.numerics.wide import WIDE
+
+
+class PassageTimes(StateValues):
+    """The mean steps from each start. It is infinite where the passage may never happen."""
+
+    def __init__(self, P: MarkovChain, targets: Bools, name: str) -> None:
+        backward = graph_of(P).reversed()
+        self._chain, self._passage = P, name
+        self._endless = backward.reach(~backward.reach(targets), barred=targets)
+        self._inside = ~(targets | self._endless)
+        visits = Visits(P, self._inside)
+        self._means = visits.total(WIDE.ones(P.size))
+        logs = np.where(self._endless, np.inf, wide.to_logs(self._means))
+        super().__init__(
+            P.states, logs=logs, name=f"mean {name}", unit="steps", method=visits.method
+        )
+
+    @cached_property
+    def variance(self) -> StateValues:
+        """The variance from each start. It takes another solve."""
+        logs, method = log_variances(self._chain, self._inside, self._means)
+        return StateValues(
+            self._chain.states,
+            logs=np.where(self._endless, np.inf, logs),
+            name=f"variance of the {self._passage}",
+            unit="steps squared",
+            method=method,
+        )
+
+
+class FirstHit(StateValues):
+    """The chance that each state is the first target hit, and `never`, that none is."""
+
+    def __init__(self, P: MarkovChain, logs: Floats, log_never: float, method: str) -> None:
+        name = "probability of being hit first"
+        super().__init__(P.states, logs=logs, name=name, method=method, reading="sum")
+        self.log_never, self.never = log_never, math.exp(log_never)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"never": self.never, "log_never": self.log_never}
+
+    def __str__(self) -> str:
+        never = f"\nNo target is ever hit with probability {spell_log(self.log_never)}."
+        return super().__str__() + (never if self.log_never > -math.inf else "")
+
+
+def hitting_time(P: MarkovChain, targets: Any) -> PassageTimes:
+    """The mean steps until one of `targets` is hit, from each start. It is 0 on the targets."""
+    return PassageTimes(P, target_mask(P, targets), "hitting time")
+
+
+def exit_time(P: MarkovChain, states: Any) -> PassageTimes:
+    """The mean steps until the set `states` is left, from each start. It is 0 outside the set."""
+    return PassageTimes(P, ~target_mask(P, states, "states"), "exit time")
+
+
+def committor(P: MarkovChain, targets: Any, avoid: Any) -> StateValues:
+    """The chance of hitting `targets` before `avoid`, from each start.
+
+    With nothing to avoid, it is the chance of ever hitting them.
+    """
+    wanted, avoided = target_mask(P, targets), P.states.mask(avoid)
+    if (wanted & avoided).any():
+        shared = P.states.spell_indices(np.flatnonzero(wanted & avoided))
+        raise InputError(f"targets and avoid must not overlap, and both hold {shared}")
+    visits = Visits(P, graph_of(P).reversed().reach(wanted, barred=avoided) & ~wanted)
+    logs = wide.to_logs(visits.total(flow(P, WIDE.ones(P.size), wanted, backward=True)))
+    logs = np.where(wanted, 0, np.minimum(logs, 0))
+    return StateValues(P.states, logs=logs, name="committor", method=visits.method)
+
+
+def first_hit(P: MarkovChain, targets: Any, start: Any = None) -> FirstHit:
+    """The law of the first of `targets` to be hit, from `start`: a state, a law, or uniform."""
+    arrived, never, method = arrivals(P, target_mask(P, targets), P.states.law(start))
+    logs = np.minimum(wide.to_logs(np.append(arrived, never)), 0)
+    return FirstHit(P, logs[:-1], float(logs[-1]), method)
+
+
+def arrivals(P: MarkovChain, targets: Bools, law: Floats) -> tuple[Numbers, complex, str]:
+    """The mass that arrives first at each target, the mass that never arrives, and the method."""
+    graph = graph_of(P)
+    ends = targets | ~graph.reversed().reach(targets)
+    visits = Visits(P, graph.reach((law > 0) & ~ends, barred=ends))
+    start = wide.from_floats(law)
+    arrived = flow(P, visits.occupation(start), ends)
+    there = np.flatnonzero(ends).astype(np.int32)
+    WIDE.accumulate(arrived, there, there, WIDE.ones(len(there)), start)
+    never = WIDE.sums(arrived, targets.astype(np.int32), 2)[0]
+    return np.where(targets, arrived, WIDE.zero()), never, visits.method
+
+
+def target_mask(P: MarkovChain, targets: Any, name: str = "targets") -> Bools:
+    require_markov_chain(P)
+    mask = P.states.mask(targets)
+    if not mask.any():
+        raise InputError(f"{name} is empty; give at least one state")
+    return mask

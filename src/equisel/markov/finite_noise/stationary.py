@@ -1,0 +1,74 @@
+"""The stationary law."""
+
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.markov.finite_noise.passage import arrivals
+from equisel.markov.finite_noise.reversible import balanced_logs
+from equisel.markov.finite_noise.structure import best_of_each
+from equisel.markov.finite_noise.visits import Visits, flow, graph_of
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.values import StateValues
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.spelling import spell_count, spell_some
+from equisel.numerics.wide import WIDE
+
+
+def stationary(P: MarkovChain, start: Any = None) -> StateValues:
+    """The long-run share of steps spent at each state.
+
+    If the chain has several closed classes the answer depends on `start`, a state or a law, and
+    without one it is refused.
+    """
+    labels, closed = graph_of(P).classes()
+    law = None if start is None else P.states.law(start)
+    shares, methods = WIDE.ones(len(closed)), []
+    if np.count_nonzero(closed) > 1:
+        if law is None:
+            raise InputError(
+                f"the stationary law is not unique: {spell_classes(P, labels, closed)}; "
+                "give start, a state or a law, to get the one that it leads to"
+            )
+        arrived, _, method = arrivals(P, closed[labels], law)
+        shares = WIDE.sums(arrived, labels, len(closed))
+        closed &= shares.real > 0
+        methods.append(method)
+    recurrent = closed[labels]
+    masses, method = _masses_within(P, labels, recurrent)
+    totals = WIDE.sums(masses, labels, len(closed))
+    shares[closed] = WIDE.scaled(shares[closed], WIDE.reciprocal(totals[closed]))
+    return StateValues(
+        P.states,
+        logs=np.minimum(wide.to_logs(WIDE.scaled(masses, shares, labels)), 0),
+        name="stationary probability",
+        method="; ".join(dict.fromkeys([*methods, method])),
+        reading="sum",
+    )
+
+
+def spell_classes(P: MarkovChain, labels: Ints, closed: Bools) -> str:
+    firsts = np.sort(np.unique(labels, return_index=True)[1][closed])
+    members = (np.flatnonzero(labels == labels[first]) for first in firsts[:4])
+    named = ("{" + P.states.spell_indices(indices) + "}" for indices in members)
+    return (
+        f"the chain has {spell_count(len(firsts))} closed classes, {spell_some(named, len(firsts))}"
+    )
+
+
+def _masses_within(P: MarkovChain, labels: Ints, recurrent: Bools) -> tuple[Numbers, str]:
+    """The stationary masses of each closed class in `recurrent`, up to a factor for each."""
+    roots = best_of_each(labels, P.log_stay, recurrent)
+    logs = balanced_logs(graph_of(P), P.log_moves, roots)
+    if logs is not None:
+        return wide.from_logs(logs), "detailed balance"
+    # A mass is the mean steps at a state between two steps at its class's root.
+    inside, at_roots = recurrent.copy(), WIDE.zeros(P.size)
+    inside[roots], at_roots[roots] = False, WIDE.one()
+    visits = Visits(P, inside)
+    masses = visits.occupation(flow(P, at_roots, inside))
+    masses[roots] = WIDE.one()
+    return masses, visits.method

@@ -1,0 +1,94 @@
+"""A vector carried through many steps of one chain: one at a time, or by squaring if cheaper."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from equisel.markov.finite_noise.budget import (
+    BLAS_TERM,
+    SIMULATE,
+    SPARSE_TERM,
+    WIDE_SPARSE_TERM,
+    allowed_seconds,
+    require_time,
+)
+from equisel.markov.finite_noise.powers import apply_powers, arithmetic_of, squaring_seconds
+from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import PLAIN, Arithmetic, Numbers
+from equisel.numerics.arrays import Floats
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural
+from equisel.progress import task
+
+Settled = Callable[[Floats], bool]
+"""Whether a vector, given by its logarithms, is already as it will be at every later time."""
+
+TRIAL_SECONDS = 1.5
+"""How long a job that is too long is tried, in case it settles early."""
+_CALL = 5e-6
+
+
+def step_seconds(moves: int, arithmetic: Arithmetic) -> float:
+    return moves * (SPARSE_TERM if arithmetic is PLAIN else WIDE_SPARSE_TERM) + _CALL
+
+
+def logs_of(vector: Numbers) -> Floats:
+    return wide.to_logs(wide.from_floats(vector) if arithmetic_of(vector) is PLAIN else vector)
+
+
+def evolve(
+    P: MarkovChain, vector: Numbers, times: Sequence[int], left: bool, settled: Settled | None
+) -> Iterator[Numbers]:
+    """``vector @ P**time`` if `left`, and else ``P**time @ vector``, at each ascending time."""
+    arithmetic, size, last = arithmetic_of(vector), P.size, times[-1]
+    each = step_seconds(len(P.targets) + size, arithmetic)
+    by_steps = min(last, 10**300) * each
+    by_squares = last.bit_length() * (
+        squaring_seconds(size, arithmetic) + len(times) * (size**2 * BLAS_TERM + 1e-7)
+    )
+    job = f"following {plural(size, 'state')} for {plural(last, 'step')}"
+    if by_squares < min(by_steps, allowed_seconds()):
+        require_memory(6 * vector.itemsize * size * (size + len(times)), job, SIMULATE)
+        matrix = P.to_dense() if arithmetic is PLAIN else wide.from_logs(P.to_dense(log=True))
+        yield from apply_powers(matrix, vector, times, left)
+        return
+
+    step, now, check = _stepper(P, arithmetic, left), 0, 64
+    with task("Stepping", min(last, 10**300)) as advance:
+        for index, time in enumerate(times):
+            while now < time:
+                if settled is None or now * each > min(TRIAL_SECONDS, allowed_seconds()):
+                    require_time(min(by_steps, by_squares), job)
+                count = min(time, check, now + 1 + int(0.1 / each)) - now
+                for _ in range(count):
+                    vector = step(vector)
+                now += count
+                advance(count)
+                if now == check:
+                    check += check // 4
+                    if settled and by_steps > TRIAL_SECONDS and settled(logs_of(vector)):
+                        yield from [vector] * (len(times) - index)
+                        return
+            yield vector
+
+
+def _stepper(P: MarkovChain, arithmetic: Arithmetic, left: bool) -> Callable[[Numbers], Numbers]:
+    # Each row gets its chance of staying as one more entry.
+    states = np.arange(P.size, dtype=np.int32)
+    graph = Graph(P.starts + np.arange(P.size + 1), np.insert(P.targets, P.starts[:-1], states))
+    logs = np.insert(P.log_moves, P.starts[:-1], P.log_stay)
+    if arithmetic is PLAIN:
+        matrix = graph.matrix(np.exp(logs))
+        return (matrix.T if left else matrix).__matmul__
+    if left:
+        graph, logs = graph.reversed_with(logs)
+    weights, zeros = wide.from_logs(logs), arithmetic.zeros(P.size)
+
+    def step(vector: Numbers) -> Numbers:
+        stepped = zeros.copy()
+        wide.combine_numbers(states, *graph, weights, zeros, vector, stepped)
+        return stepped
+
+    return step

@@ -1,0 +1,146 @@
+"""Mean visits to a set of states before leaving it, by whichever method suits the chain."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.finite_noise.budget import BLAS_TERM, SIMULATE, require_time
+from equisel.markov.finite_noise.elimination import Elimination
+from equisel.markov.finite_noise.krylov import Krylov
+from equisel.markov.finite_noise.network import Network, Solver, restrict
+from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.traps import Censoring, find_traps
+from equisel.markov.markov_chain import MarkovChain, require_markov_chain
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural
+from equisel.numerics.wide import WIDE
+
+_LOWEST_LOG = -1e14
+# Elimination ends on a dense matrix about as large as the chain is wide.
+_NARROW = 1200
+_FEW_MOVES = 5
+_RARE = 1e-4
+_QUICK_ITERATIONS, _MOST_ITERATIONS = 300, 5000
+
+
+def graph_of(P: MarkovChain) -> Graph:
+    """The possible moves of a chain that is fit to compute with."""
+    require_markov_chain(P)
+    if P.log_moves.min(initial=0) < _LOWEST_LOG:
+        raise InputError(
+            f"a move has probability exp({P.log_moves.min():.3g}), which a float holds to no "
+            "digit; raise the temperature, or use stability and hierarchy for the limit"
+        )
+    return Graph(P.starts, P.targets)
+
+
+class Visits:
+    """The matrix N of `network.py`, for states `inside` that the chain leaves for certain.
+
+    Vectors are wide numbers over all the states of the chain. Results are zero outside.
+    """
+
+    def __init__(self, P: MarkovChain, inside: Bools) -> None:
+        self._inside, self.method = inside, "closed form"
+        self._job = f"solving for {plural(np.count_nonzero(inside), 'state')}"
+        require_memory(64 * len(P.targets), self._job, SIMULATE)
+        graph, edges = restrict(graph_of(P), inside)
+        self._jumps, self._stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+        self._solver: Solver | None = None
+
+    def total(self, rewards: Numbers) -> Numbers:
+        """From each state, the mean sum of `rewards` over the steps before leaving."""
+        return self._extend(self._solve(WIDE.scaled(rewards[self._inside], self._stays), False))
+
+    def occupation(self, start: Numbers) -> Numbers:
+        """The mean steps spent at each state before leaving, from the masses `start`."""
+        return self._extend(WIDE.scaled(self._solve(start[self._inside], True), self._stays))
+
+    def _extend(self, numbers: Numbers) -> Numbers:
+        extended = WIDE.zeros(len(self._inside))
+        extended[self._inside] = numbers
+        return extended
+
+    def _solve(self, vector: Numbers, left: bool) -> Numbers:
+        if not vector.real.any():
+            return vector
+        refusals = []
+        for build in self._methods():
+            try:
+                solver = build()
+                solution = solver.solve(vector, left)
+            except TooLargeError as refusal:
+                refusals.append(refusal)
+            else:
+                self._solver, self.method = solver, solver.method
+                return solution
+        raise next((error for error in refusals if "about" in str(error)), refusals[0])
+
+    def _methods(self) -> list[Callable[[], Solver]]:
+        """In the order to try them. Each gives full accuracy or raises."""
+        jumps, known = self._jumps, self._solver
+        methods: list[Callable[[], Solver]] = [] if known is None else [lambda: known]
+        if jumps.size <= _NARROW or self._width <= _NARROW or self._thin:
+            return [
+                *methods,
+                self._eliminate,
+                self._censor,
+                lambda: self._iterate(_MOST_ITERATIONS),
+            ]
+        return [
+            *methods,
+            lambda: self._iterate(_QUICK_ITERATIONS),
+            self._censor,
+            self._eliminate,
+            lambda: self._iterate(_MOST_ITERATIONS),
+        ]
+
+    def _eliminate(self) -> Solver:
+        if self._jumps.size > _NARROW and not self._thin:
+            require_time(self._width**3 / 3 * BLAS_TERM, self._job)
+        return Elimination(self._jumps)
+
+    def _censor(self) -> Solver:
+        return Censoring(self._jumps, *find_traps(self._jumps, self._stays))
+
+    def _iterate(self, iterations: int) -> Solver:
+        if len(self._deep_traps):
+            raise TooLargeError(f"{self._job} by iteration fails, as some are traps; {SIMULATE}")
+        return Krylov(self._jumps, iterations)
+
+    @cached_property
+    def _deep_traps(self) -> Ints:
+        return find_traps(self._jumps, self._stays, _RARE)[0]
+
+    @property
+    def _thin(self) -> bool:
+        """Like a tree, which is wide and yet fills in little."""
+        return len(self._jumps.weights) <= _FEW_MOVES * self._jumps.size
+
+    @cached_property
+    def _width(self) -> int:
+        """The most states at one distance from a state at the rim of the chain."""
+        graph = self._jumps.graph
+        states, distances = np.arange(graph.size), np.zeros(graph.size, dtype=np.int32)
+        for _ in range(2):
+            distances = graph.distances(states == distances[:-1].argmax())
+        # States that were not reached count as one layer.
+        return int(np.bincount(distances + 1).max())
+
+
+def flow(P: MarkovChain, masses: Numbers, into: Bools, backward: bool = False) -> Numbers:
+    """Over the moves x -> y that lead `into` a set, the sum of ``masses[x] * P[x, y]`` at each y.
+
+    If `backward`, it is the sum of ``P[x, y] * masses[y]`` at each x.
+    """
+    edges = into[P.targets]
+    ends = P.targets[edges], P.sources()[edges]
+    totals = WIDE.zeros(P.size)
+    rows, columns = ends[::-1] if backward else ends
+    WIDE.accumulate(totals, rows, columns, wide.from_logs(P.log_moves[edges]), masses)
+    return totals

@@ -1,0 +1,176 @@
+"""Numbers that are only added, multiplied and divided, so that one algorithm serves every kind.
+
+There are three kinds: `Plain` floats and `Leading` terms here, and `Wide` numbers in `wide.py`. A
+number of two parts is held as a complex128, so that NumPy can slice and copy arrays of them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.record import Record
+
+Numbers = NDArray[Any]
+FAR = 1e300
+"""The cost, or minus the exponent, of zero. It is finite so that differences are never NaN."""
+_TINY = 1e-300
+
+
+class Arithmetic(Record):
+    """A subclass gives the methods on single numbers, which run in kernels."""
+
+    def zero(self) -> Any:
+        raise NotImplementedError
+
+    def one(self) -> Any:
+        raise NotImplementedError
+
+    def is_zero(self, number: Any) -> bool:
+        raise NotImplementedError
+
+    def add(self, left: Any, right: Any) -> Any:
+        raise NotImplementedError
+
+    def times(self, left: Any, right: Any) -> Any:
+        raise NotImplementedError
+
+    def reciprocal(self, number: Any) -> Any:
+        """Of a number that is not zero. From Python, of a whole array too."""
+        raise NotImplementedError
+
+    # The rest work on arrays, from Python.
+
+    def zeros(self, shape: int | tuple[int, ...]) -> Numbers:
+        return np.full(shape, self.zero())
+
+    def ones(self, shape: int | tuple[int, ...]) -> Numbers:
+        return np.full(shape, self.one())
+
+    def scaled(self, numbers: Numbers, factors: Numbers, which: Ints | None = None) -> Numbers:
+        """``numbers * factors[which]``, for vectors."""
+        which = np.arange(len(numbers), dtype=np.int32) if which is None else which
+        products = np.empty_like(numbers)
+        _scale(self, numbers, factors, which, products)
+        return products
+
+    def accumulate(
+        self, totals: Numbers, rows: Ints, columns: Ints, weights: Numbers, vector: Numbers
+    ) -> None:
+        """``totals[rows] += weights * vector[columns]``, where rows may repeat."""
+        _accumulate(self, totals, rows, columns, weights, vector)
+
+    def sums(self, numbers: Numbers, groups: Ints, count: int) -> Numbers:
+        """The sum of the numbers in each of `count` groups."""
+        totals = self.zeros(count)
+        self.accumulate(totals, groups, np.zeros(len(groups), np.int32), numbers, self.ones(1))
+        return totals
+
+    def add_product(self, totals: Numbers, left: Numbers, right: Numbers) -> None:
+        """``totals += left @ right``, for matrices."""
+        raise NotImplementedError
+
+    def product(self, left: Numbers, right: Numbers) -> Numbers:
+        totals = self.zeros((left.shape[0], right.shape[1]))
+        self.add_product(totals, left, right)
+        return totals
+
+
+class Plain(Arithmetic):
+    """Floats. A single product that would underflow is NaN, so that it cannot pass unseen."""
+
+    def zero(self) -> float:
+        return 0.0
+
+    def one(self) -> float:
+        return 1.0
+
+    def is_zero(self, number: float) -> bool:
+        return number == 0
+
+    def add(self, left: float, right: float) -> float:
+        return left + right
+
+    def times(self, left: float, right: float) -> float:
+        product = left * right
+        return math.nan if (product < _TINY) & (left != 0) & (right != 0) else product
+
+    def reciprocal(self, number: Any) -> Any:
+        return 1 / number
+
+    def add_product(self, totals: Floats, left: Floats, right: Floats) -> None:
+        totals += left @ right
+
+
+class Leading(Arithmetic):
+    """Leading terms ``c * eps**cost`` as eps tends to 0, held as ``complex(log c, cost)``."""
+
+    tolerance: float
+    """Costs this close are tied."""
+
+    def zero(self) -> complex:
+        return complex(0.0, FAR)
+
+    def one(self) -> complex:
+        return complex(0.0, 0.0)
+
+    def is_zero(self, number: complex) -> bool:
+        return number.imag > FAR / 2
+
+    def add(self, left: complex, right: complex) -> complex:
+        if right.imag > left.imag + self.tolerance or self.is_zero(right):
+            return left
+        if left.imag > right.imag + self.tolerance:
+            return right
+        high, low = max(left.real, right.real), min(left.real, right.real)
+        return complex(high + math.log1p(math.exp(low - high)), min(left.imag, right.imag))
+
+    def times(self, left: complex, right: complex) -> complex:
+        return complex(left.real + right.real, min(left.imag + right.imag, FAR))
+
+    def reciprocal(self, number: Any) -> Any:
+        return -number
+
+    def add_product(self, totals: Numbers, left: Numbers, right: Numbers) -> None:
+        packed = np.ascontiguousarray(totals)
+        _add_product(self, packed, np.ascontiguousarray(left), np.ascontiguousarray(right))
+        totals[:] = packed
+
+
+PLAIN = Plain()
+
+
+@lean_kernel
+def _scale(
+    arithmetic: Arithmetic, numbers: Numbers, factors: Numbers, which: Ints, products: Numbers
+) -> None:
+    for index in range(len(numbers)):
+        products[index] = arithmetic.times(numbers[index], factors[which[index]])
+
+
+@lean_kernel
+def _accumulate(
+    arithmetic: Arithmetic,
+    totals: Numbers,
+    rows: Ints,
+    columns: Ints,
+    weights: Numbers,
+    vector: Numbers,
+) -> None:
+    for entry in range(len(rows)):
+        term = arithmetic.times(weights[entry], vector[columns[entry]])
+        totals[rows[entry]] = arithmetic.add(totals[rows[entry]], term)
+
+
+@lean_kernel
+def _add_product(arithmetic: Arithmetic, totals: Numbers, left: Numbers, right: Numbers) -> None:
+    for row in range(left.shape[0]):
+        for middle in range(left.shape[1]):
+            weight = left[row, middle]
+            if not arithmetic.is_zero(weight):
+                for column in range(right.shape[1]):
+                    term = arithmetic.times(weight, right[middle, column])
+                    totals[row, column] = arithmetic.add(totals[row, column], term)
