@@ -1,4 +1,11 @@
+from collections import namedtuple
+
+import pytest
 from hypothesis import HealthCheck, settings
+
+from equisel.cli.main import main
+
+Outcome = namedtuple("Outcome", "code out err")
 
 settings.register_profile(
     "seeded",
@@ -9,3 +16,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def equisel(capsys):
+    """Runs the command line in this process: `equisel("stable", "stag-hunt").out`."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return run

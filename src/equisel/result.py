@@ -11,7 +11,15 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 
-class Result:
+class Drawable:
+    def plot(self, kind: str | None = None, **options: Any) -> "Figure":
+        """A Matplotlib figure. `kind` picks one where there are several."""
+        from equisel.plot import draw
+
+        return draw(self, kind, **options)
+
+
+class Result(Drawable):
     """A subclass gives `__str__` and `to_dict`, and `to_pandas` where a table makes sense."""
 
     def __str__(self) -> str:
@@ -25,12 +33,6 @@ class Result:
         """One strict JSON document. Infinities are the strings "inf" and "-inf"; NaN is null."""
         document = {"format_version": FORMAT_VERSION, "kind": type(self).__name__}
         return json.dumps(_strict(document | self.to_dict()), allow_nan=False)
-
-    def plot(self, kind: str | None = None, **options: Any) -> "Figure":
-        """A Matplotlib figure. `kind` picks one where the result has several."""
-        from equisel.plot import draw
-
-        return draw(self, kind, **options)
 
     def __repr__(self) -> str:
         return str(self)

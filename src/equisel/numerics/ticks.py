@@ -23,6 +23,7 @@ EXACT_LIMIT = 2.0**53
 LARGEST, SMALLEST = 1e150, 1e-150
 _ROUNDING = float(np.finfo(np.float64).eps)
 _TIE_ROUNDINGS = 4
+RELATIVE_TOLERANCE = _TIE_ROUNDINGS * _ROUNDING
 _SAMPLE = 256
 _NOISE = 1e-3
 
@@ -59,7 +60,11 @@ class Scale:
         """The scale for sums as large as `ticks`, which may be too large to be exact."""
         if self.exact and ticks <= EXACT_LIMIT:
             return self
-        return Scale(self.unit, max(self.tolerance, _TIE_ROUNDINGS * _ROUNDING * ticks), False)
+        return Scale(self.unit, max(self.tolerance, RELATIVE_TOLERANCE * ticks), False)
+
+
+UNSETTLED = Scale(exact=False)
+"""The scale of plain floats that come one by one, from a function, and are settled later."""
 
 
 def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
@@ -74,7 +79,8 @@ def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
             return ticks.reshape(given.shape), scale
         given = np.array(numbers, dtype=np.float64).reshape(given.shape)
     rounding = float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else _ROUNDING
-    floats = np.array(given, dtype=np.float64, order="C")
+    is_new = isinstance(values, list | tuple)
+    floats = np.array(given, dtype=np.float64, order="C", copy=None if is_new else True)
     ticks, scale = _settle_floats(floats.ravel(), max(rounding, _ROUNDING), name)
     return ticks.reshape(given.shape), scale
 
@@ -146,9 +152,9 @@ def _settle_fractions(numbers: list[Fraction], name: str) -> tuple[Floats, Scale
 
 
 def _settle_floats(values: Floats, rounding: float, name: str) -> tuple[Floats, Scale]:
-    if not values.any():
+    largest = float(np.maximum(values.max(initial=0), -values.min(initial=0)))
+    if largest == 0:
         return values, Scale()
-    largest = float(np.maximum(values.max(), -values.min()))
     _check_range(largest, name)
     if largest <= EXACT_LIMIT and all(
         np.array_equal(part, np.rint(part)) for part in (values[:_SAMPLE], values)
@@ -165,7 +171,7 @@ def _settle_floats(values: Floats, rounding: float, name: str) -> tuple[Floats, 
     dwarfed = [value for value in sample if _NOISE < abs(value) <= 2 * slack]
     _refuse_lost_gaps(meant, 2 * slack, name)
     _refuse_lost_gaps([0.0, *dwarfed], 2 * slack, name)
-    strays, found = [values[np.abs(values).argmax()], *sample], set()
+    strays, found = [largest, *sample], set()
     while strays:
         found |= {_short(float(value), slack, rounding) for value in strays}
         unit = None if None in found else _common_unit(found, 32 * slack)

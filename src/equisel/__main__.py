@@ -1,0 +1,3 @@
+from equisel.cli.main import main
+
+main()

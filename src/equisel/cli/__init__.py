@@ -1,0 +1,1 @@
+"""The command line. Its modules import the library inside their commands, so help is quick."""

@@ -1,0 +1,137 @@
+"""Sensor coverage (Jaleel and Shamma, Section IV): each sensor picks a radius, at a cost.
+
+Grid points that the same sensors reach, from the same radii on, form one *region*. A *reach* is a
+pair of a sensor and a region that it can cover.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.families.coverage_map import CoverageMap, Regions, coverage_map, per_sensor
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.ticks import settle
+
+
+class CoveragePlay(Play):
+    regions: Regions
+    radii: Floats
+    costs: Floats
+    point: float
+    """What a covered point is worth."""
+    coverers: Ints
+    """By region: how many sensors cover it."""
+    alone: Longs
+    """By sensor and action: the points that it would cover, and no other sensor does."""
+    covered: Longs
+
+    def payoff(self, mover: int, action: int) -> float:
+        return self.point * self.alone[mover, action] - self.costs[mover, action]
+
+    def move(self, mover: int, action: int) -> None:
+        self.resize(mover, self.radii[mover, self.state[mover]], self.radii[mover, action])
+        self.state[mover] = action
+
+    def resize(self, sensor: int, old: float, new: float) -> None:
+        regions, change = self.regions, 1 if new > old else -1
+        for entry in range(regions.sensor_starts[sensor], regions.sensor_starts[sensor + 1]):
+            reach = regions.sensor_reaches[entry]
+            if (old >= regions.radius[reach]) != (new >= regions.radius[reach]):
+                region = regions.region[reach]
+                others = self.coverers[region] - (change < 0)
+                self.coverers[region] += change
+                if others == 0:
+                    self.covered[0] += change * regions.points[region]
+                if others <= 1:
+                    self.share(sensor, region, others, change * regions.points[region])
+
+    def share(self, sensor: int, region: int, others: int, points: int) -> None:
+        """Take the region's points from each sensor that would have had them to itself."""
+        regions = self.regions
+        for reach in range(regions.region_starts[region], regions.region_starts[region + 1]):
+            other, needed = regions.sensor[reach], regions.radius[reach]
+            if other != sensor and others == (self.radii[other, self.state[other]] >= needed):
+                self.credit(other, needed, -points)
+
+    def credit(self, sensor: int, needed: float, points: int) -> None:
+        for action in range(self.shape[sensor]):
+            if self.radii[sensor, action] >= needed:
+                self.alone[sensor, action] += points
+
+    def reset(self) -> None:
+        regions = self.regions
+        self.covered[0] = 0
+        for sensor in range(len(self.state)):
+            for action in range(self.shape[sensor]):
+                self.alone[sensor, action] = 0
+        for region in range(len(regions.points)):
+            reaches = range(regions.region_starts[region], regions.region_starts[region + 1])
+            coverers = 0
+            for reach in reaches:
+                coverers += self.covers(reach)
+            self.coverers[region] = coverers
+            self.covered[0] += regions.points[region] * (coverers > 0)
+            for reach in reaches:
+                if coverers == self.covers(reach):
+                    self.credit(
+                        regions.sensor[reach], regions.radius[reach], regions.points[region]
+                    )
+
+    def covers(self, reach: int) -> bool:
+        sensor = self.regions.sensor[reach]
+        return self.radii[sensor, self.state[sensor]] >= self.regions.radius[reach]
+
+    def welfare(self) -> float:
+        total = self.point * self.covered[0]
+        for sensor in range(len(self.state)):
+            total -= self.costs[sensor, self.state[sensor]]
+        return total
+
+    def potential(self) -> float:
+        return self.welfare()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CoverageGame(Game):
+    map: CoverageMap
+    _costs: Floats
+    _point: float
+
+    def play(self) -> Play:
+        regions = self.map.regions
+        return CoveragePlay(
+            *self.blank(),
+            regions,
+            self.map.radii.copy(),
+            self._costs,
+            self._point,
+            coverers=np.zeros(len(regions.points), dtype=np.int32),
+            alone=np.zeros(self._costs.shape, dtype=np.int64),
+            covered=np.zeros(1, dtype=np.int64),
+        )
+
+
+def sensor_coverage(positions: Any, radii: Any, costs: Any, grid: Any) -> Game:
+    """Welfare is the number of grid points that some sensor covers, less the sensors' costs.
+
+    Action k of a sensor is its k-th radius, at its k-th cost; radius 0 is off. `radii` and `costs`
+    are each one list for all sensors, or a list for each; a lone number r stands for [0, r].
+    `grid` gives the coordinates along each axis: one list for all axes, or a list for each. A
+    sensor is paid what it adds to the welfare, against being off.
+    """
+    layout = coverage_map(positions, radii, grid)
+    prices = per_sensor(costs, len(layout.shape), "costs")
+    for sensor, (count, row) in enumerate(zip(layout.shape, prices, strict=True)):
+        if len(row) != count:
+            raise InputError(f"sensor {sensor} has {count} radii but {len(row)} costs")
+    widest = max(layout.shape)
+    padded = [cost for row in prices for cost in [*row, *[0] * (widest - len(row))]]
+    ticks, scale = settle([1, *padded], "costs")
+    point, table = float(ticks[0]), ticks[1:].reshape(-1, widest).copy()
+    largest = point * float(layout.regions.points.sum()) + float(np.abs(table).max(axis=1).sum())
+    return CoverageGame(Profiles(layout.shape), layout, table, point, scale=scale.reaching(largest))

@@ -1,0 +1,108 @@
+"""Games given by their payoff tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.ticks import Scale, settle
+
+
+class TablePlay(Play):
+    payoffs: Floats
+    player_stride: int
+    """From one player's table to the next: 0 where they share one."""
+    strides: Longs
+    index: Longs
+
+    def payoff(self, mover: int, action: int) -> float:
+        index = self.index[0] + (action - self.state[mover]) * self.strides[mover]
+        return self.payoffs[mover * self.player_stride + index]
+
+    def move(self, mover: int, action: int) -> None:
+        self.index[0] += (action - self.state[mover]) * self.strides[mover]
+        self.state[mover] = action
+
+    def reset(self) -> None:
+        self.index[0] = 0
+        for player in range(len(self.state)):
+            self.index[0] += self.state[player] * self.strides[player]
+
+    def welfare(self) -> float:
+        total = 0.0
+        for player in range(len(self.state) if self.player_stride else 1):
+            total += self.payoffs[player * self.player_stride + self.index[0]]
+        return total
+
+    def potential(self) -> float:
+        return np.nan if self.player_stride else self.payoffs[self.index[0]]
+
+    def situation(self, mover: int) -> int:
+        return self.index[0] * len(self.state) + mover
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TableGame(Game):
+    states: Profiles
+    _tables: Floats
+    """One for each player, or one for all."""
+
+    def play(self) -> Play:
+        player_stride = self.states.size if len(self._tables) > 1 else 0
+        index = np.zeros(1, dtype=np.int64)
+        return TablePlay(
+            *self.blank(), self._tables.ravel(), player_stride, self.states.strides, index
+        )
+
+
+def normal_form(payoffs: Any, actions: Any = None) -> Game:
+    """A game from one array for each player, each indexed by the whole profile."""
+    tables, scale = settle(payoffs)
+    if tables.ndim < 2 or tables.ndim - 1 != len(tables):
+        raise InputError(
+            "a normal form takes one array for each player, each with an axis for each player, "
+            f"such as [A, B]; these payoffs have shape {tables.shape}"
+        )
+    return _table_game(tables, scale, actions)
+
+
+def common_payoff(phi: Any, actions: Any = None) -> Game:
+    """A game in which every player gets `phi`, an array indexed by the profile."""
+    table, scale = settle(phi)
+    if table.ndim == 0:
+        raise InputError("a common payoff is an array with an axis for each player")
+    return _table_game(table[np.newaxis], scale, actions)
+
+
+def symmetric(A: Any, actions: Any = None) -> Game:
+    """Two players with the same actions. `A[i][j]` is the payoff of playing i against j."""
+    matrix, scale = square_matrix(A)
+    return _table_game(np.stack([matrix, matrix.T]), scale, [actions, actions])
+
+
+def square_matrix(A: Any) -> tuple[Floats, Scale]:
+    """The row player's payoffs in a symmetric game: given alone, as [A, B], or as a game."""
+    ticks, scale = A.payoff_ticks() if isinstance(A, Game) else settle(A)
+    if ticks.ndim == 3 and len(ticks) == 2:
+        row, column = ticks
+        if row.shape != column.T.shape or np.abs(row - column.T).max(initial=0) > scale.tolerance:
+            raise InputError(
+                "a symmetric game is needed, and this one is not: "
+                "the second player's matrix is not the transpose of the first's"
+            )
+        ticks = row.copy()
+    if ticks.ndim != 2 or ticks.shape[0] != ticks.shape[1] or not ticks.size:
+        raise InputError(f"a symmetric game needs one square matrix, not shape {ticks.shape}")
+    return ticks, scale
+
+
+def _table_game(tables: Floats, scale: Scale, actions: Any) -> Game:
+    states = Profiles(tables.shape[1:], actions)
+    if len(tables) > 1 and all(np.array_equal(tables[0], table) for table in tables[1:]):
+        tables = tables[:1].copy()
+    return TableGame(states, np.ascontiguousarray(tables), scale=scale)

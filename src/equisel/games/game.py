@@ -1,0 +1,203 @@
+"""A game, and what follows from its payoffs alone."""
+
+import math
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.equilibria import equilibrium_mask
+from equisel.games.play import Play
+from equisel.games.potential import NoPotentialError, Witness, find_potential
+from equisel.games.profiles import Profiles
+from equisel.games.scores import score_state, score_states
+from equisel.games.space import GameSpace
+from equisel.games.survey import Survey
+from equisel.markov.states import State
+from equisel.numerics.arrays import Bools, Floats, Ints, read_only
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural, spell_label
+from equisel.numerics.ticks import UNSETTLED, Scale, settle
+from equisel.result import Drawable
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game(Drawable):
+    """A subclass gives `play`. With no `scale`, its payoffs are plain floats."""
+
+    states: GameSpace
+    _: KW_ONLY
+    scale: Scale = UNSETTLED
+    title: str = ""
+    start: State = None
+    """Where play starts unless a start is given; None is uniformly at random."""
+
+    def play(self) -> Play:
+        """A new run. Write its `state` and call its `reset` before anything else."""
+        raise NotImplementedError
+
+    def blank(self) -> tuple[Ints, Ints]:
+        """The first two fields of a new `Play`: its state and its shape."""
+        return np.zeros(len(self.shape), dtype=np.int32), self._shape
+
+    def unconstrained(self) -> "Game":
+        """The same game with every move allowed."""
+        return self
+
+    def named(self, title: str, start: State = None) -> Self:
+        """The same game with a title and a start of its own."""
+        if start is not None:
+            start = self.states.decode([self.states.encode(start)])[0]
+        return replace(self, title=title, start=start)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.states.shape
+
+    @property
+    def actions(self) -> list[list[Any]]:
+        return [list(labels) for labels in self.states.labels]
+
+    def payoffs(self, profile: State) -> tuple[float, ...]:
+        """Each player's payoff; in a population, each action's (NaN where nobody plays it)."""
+        return tuple(self.scale.value(self._score(profile)[0]).tolist())
+
+    def welfare(self, profile: State) -> float:
+        return self.scale.value(self._score(profile)[1])
+
+    def potential(self, profile: State) -> float:
+        """The exact potential. With none, raises `NoPotentialError`, which holds a witness."""
+        known = self._score(profile)[2]
+        if not math.isnan(known):
+            return self.scale.value(known)
+        witness = self.potential_witness()
+        if witness is not None:
+            reason = witness.spell(self.states)
+            raise NoPotentialError(f"the game has no exact potential: {reason}", witness)
+        ticks = self.potential_ticks()
+        assert ticks is not None
+        return self.survey.scale.value(float(ticks[self.states.index(profile)]))
+
+    def has_potential(self) -> bool:
+        return self.potential_witness() is None
+
+    def potential_witness(self) -> Witness | None:
+        """Four moves that rule out an exact potential, or None where there is one."""
+        some_state = self.states.random_vector(np.random.default_rng(0))
+        if not math.isnan(score_state(self.play(), some_state)[2]):
+            return None
+        return self._found_potential if isinstance(self._found_potential, Witness) else None
+
+    def potential_ticks(self) -> Floats | None:
+        """The potential of every state, in ticks of `survey.scale`, or None."""
+        given = self._scores[1]
+        if self.scale != UNSETTLED and not math.isnan(given[0]):
+            return given.copy()
+        if isinstance(self._found_potential, Witness):
+            return None
+        return self._found_potential + np.nan_to_num(given[0]) / float(self.survey.scale.unit)
+
+    def nash(self, strict: bool = False) -> list[State]:
+        """The pure Nash equilibria: against every action, whether or not moves are constrained."""
+        return self.states.take(np.flatnonzero(self.nash_mask(strict)))
+
+    def nash_mask(self, strict: bool = False) -> Bools:
+        free = self.unconstrained()
+        return equilibrium_mask(free.survey, strict) if strict else free._at_rest.copy()
+
+    def local_equilibria(self) -> list[State]:
+        """The states in which no allowed move gains."""
+        return self.states.take(np.flatnonzero(self._at_rest))
+
+    def optima(self) -> list[State]:
+        """The states of greatest welfare."""
+        return self.states.take(np.flatnonzero(self.optimum_mask()))
+
+    def optimum_mask(self) -> Bools:
+        ticks, scale = self._welfare
+        return ticks >= ticks.max() - scale.tolerance
+
+    def welfares(self) -> Floats:
+        """The welfare of every state, in order."""
+        ticks, scale = self._welfare
+        return scale.value(ticks)
+
+    def price_of_anarchy(self) -> float:
+        """How many times worse than the optimum the worst pure equilibrium is."""
+        return self._price("anarchy", np.min)
+
+    def price_of_stability(self) -> float:
+        """How many times worse than the optimum the best pure equilibrium is."""
+        return self._price("stability", np.max)
+
+    def payoff_ticks(self) -> tuple[Floats, Scale]:
+        """The normal form: an array by player and then by profile, in ticks, and its scale."""
+        if not isinstance(self.states, Profiles):
+            raise InputError("a population game has no normal form: its states are counts")
+        survey, players = self.survey, len(self.shape)
+        require_memory(8.0 * players * self.states.size, "the normal form", "use simulate instead")
+        table = np.empty((players, self.states.size))
+        for block in survey.blocks():
+            own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
+            table[:, block.first : block.first + len(own)] = own.T
+        return read_only(table.reshape(players, *self.shape)), survey.scale
+
+    @cached_property
+    def survey(self) -> Survey:
+        """Every allowed move in every state."""
+        return Survey(self.play, self.states, self.scale)
+
+    @cached_property
+    def _shape(self) -> Ints:
+        return np.array(self.shape, dtype=np.int32)
+
+    @cached_property
+    def _at_rest(self) -> Bools:
+        return equilibrium_mask(self.survey)
+
+    @cached_property
+    def _found_potential(self) -> Floats | Witness:
+        return find_potential(self.unconstrained().survey)
+
+    @cached_property
+    def _scores(self) -> tuple[Floats, Floats]:
+        return score_states(self.play(), self.states)
+
+    @cached_property
+    def _welfare(self) -> tuple[Floats, Scale]:
+        ticks = self._scores[0]
+        if self.scale == UNSETTLED:
+            return settle(ticks, "welfare values")
+        return ticks, self.scale.reaching(float(np.abs(ticks).max()))
+
+    def _score(self, profile: State) -> tuple[Floats, float, float]:
+        return score_state(self.play(), self.states.encode(profile))
+
+    def _price(self, name: str, pick: Any) -> float:
+        ticks, scale = self._welfare
+        undefined = f"the price of {name} is undefined"
+        if not self.nash_mask().any():
+            raise InputError(f"{undefined}: the game has no pure equilibrium")
+        best, equilibrium = float(ticks.max()), float(pick(ticks[self.nash_mask()]))
+        if equilibrium > scale.tolerance:
+            return best / equilibrium
+        if best < -scale.tolerance:
+            return equilibrium / best
+        raise InputError(
+            f"{undefined}: the optimum has welfare {scale.value(best):g} and the equilibrium "
+            f"{scale.value(equilibrium):g}, which are not both gains or both costs"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached analyses, which can dwarf the game."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+
+    def __repr__(self) -> str:
+        players, states = plural(self.states.players, "player"), plural(self.states.size, "state")
+        return f"<{spell_label(self.title) or type(self).__name__}: {players}, {states}>"

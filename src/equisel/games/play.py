@@ -1,0 +1,78 @@
+"""What a game tells compiled code: who can move, what a move pays, and what it changes."""
+
+import math
+
+from equisel.numerics.arrays import Ints
+from equisel.numerics.record import Record
+
+
+class Play(Record):
+    """One run of a game: its constant data, its state, and totals that follow the state.
+
+    A game needs only `payoff`. A *mover* is a player or, in a population, all the players on one
+    action. Actions are indices. Amounts are ticks of the game's scale.
+    """
+
+    state: Ints
+    """Each player's action."""
+    shape: Ints
+    """Each mover's number of actions."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        """What the mover would get from `action`, with all others staying as they are."""
+        raise NotImplementedError
+
+    def move(self, mover: int, action: int) -> None:
+        """Switch the mover to another action, and keep the totals up to date."""
+        self.state[mover] = action
+
+    def reset(self) -> None:
+        """Compute the totals afresh, after `state` was written."""
+
+    def welfare(self) -> float:
+        total = 0.0
+        for mover in range(self.movers()):
+            if self.copies(mover) > 0:
+                total += self.copies(mover) * self.payoff(mover, self.action(mover))
+        return total
+
+    def potential(self) -> float:
+        """The exact potential, or NaN where the game does not know one."""
+        return math.nan
+
+    def situation(self, mover: int) -> int:
+        """A key under which a sampler may remember the mover's choice, or -1 for none.
+
+        Equal keys promise the same choices, the same current action and the same gains.
+        """
+        return -1
+
+    # Constrained moves override these three. The current action is always among the choices.
+
+    def choices(self, mover: int) -> int:
+        return self.shape[mover]
+
+    def choice(self, mover: int, option: int) -> int:
+        """The action that is the mover's choice number `option`."""
+        return option
+
+    def most_choices(self, mover: int) -> int:
+        """The largest number of choices that the mover has at any action."""
+        return self.shape[mover]
+
+    # Populations override these.
+
+    def movers(self) -> int:
+        return len(self.state)
+
+    def players(self) -> int:
+        return len(self.state)
+
+    def mover_of(self, player: int) -> int:
+        return player
+
+    def copies(self, mover: int) -> int:
+        return 1
+
+    def action(self, mover: int) -> int:
+        return self.state[mover]

@@ -1,0 +1,73 @@
+"""The exact potential of a game, or a closed walk of four moves that rules one out.
+
+The states are taken in order, and each gets its potential from an earlier neighbour. The first
+state at which two earlier neighbours disagree closes such a walk with them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.survey import Block, Survey
+from equisel.markov.states import State, StateSpace
+from equisel.numerics.arrays import Floats
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.spelling import spell_number
+
+
+class Witness(NamedTuple):
+    """Four states, each one move from the next. Around them the movers' gains do not cancel."""
+
+    cycle: tuple[State, ...]
+    gain: float
+
+    def spell(self, states: StateSpace) -> str:
+        walk = " -> ".join(map(states.spell, (*self.cycle, self.cycle[0])))
+        return f"the movers gain {spell_number(self.gain)} in all around {walk}"
+
+
+class NoPotentialError(InputError):
+    """The game has no exact potential, as `witness` shows."""
+
+    def __init__(self, message: str, witness: Witness | None = None) -> None:
+        super().__init__(message)
+        self.witness = witness
+
+
+def find_potential(survey: Survey) -> Floats | Witness:
+    """The potential in ticks, 0 at the first state. The survey must allow every move."""
+    states = survey.states
+    potential = np.zeros(states.size)
+    # Rounding builds up along a walk from the first state, which has a move for each player.
+    tolerance = survey.scale.tolerance * states.players
+    for block in survey.blocks():
+        state, earlier, other, excess = _integrate(block, potential, tolerance)
+        if state >= 0:
+            here, one, two = states.vectors([state, earlier, other])
+            walk = (
+                [here, two, one + two - here, one]
+                if excess > 0
+                else [here, one, one + two - here, two]
+            )
+            return Witness(tuple(states.decode(walk)), survey.scale.value(abs(excess)))
+    return potential
+
+
+@lean_kernel
+def _integrate(block: Block, potential: Floats, tolerance: float) -> tuple[int, int, int, float]:
+    for row in range(len(block.payoffs)):
+        state, earlier = block.first + row, -1
+        for mover in range(block.choices.shape[1]):
+            first = block.offsets[mover]
+            for slot in range(first, first + block.choices[row, mover]):
+                target = np.int64(block.targets[row, slot])
+                if target >= state:
+                    continue
+                own = block.payoffs[row, first + block.current[row, mover]]
+                implied = potential[target] - (block.payoffs[row, slot] - own)
+                if earlier < 0:
+                    potential[state], earlier = implied, target
+                elif abs(implied - potential[state]) > tolerance:
+                    return state, earlier, target, potential[state] - implied
+    return -1, -1, -1, 0.0

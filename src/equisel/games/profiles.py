@@ -1,0 +1,108 @@
+"""Action profiles, ordered with the last player fastest."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.play import Play
+from equisel.games.space import GameSpace, Numbering, action_labels
+from equisel.markov.states import State
+from equisel.numerics.arrays import Ints, Longs
+from equisel.numerics.limits import whole_number
+from equisel.numerics.spelling import spell_label, spell_some
+
+
+class ProfileNumbering(Numbering):
+    strides: Longs
+
+    def advance(self, play: Play) -> None:
+        for player in range(len(play.state) - 1, -1, -1):
+            action = play.state[player] + 1
+            if action < play.shape[player]:
+                play.move(player, action)
+                return
+            if action > 1:
+                play.move(player, np.int64(0))
+
+    def neighbour(self, play: Play, index: int, mover: int, action: int) -> int:
+        return index + (action - play.state[mover]) * self.strides[mover]
+
+
+class Profiles(GameSpace):
+    """`shape` is each player's number of actions, and `actions` a list of labels for each."""
+
+    def __init__(self, shape: Iterable[int], actions: Any = None) -> None:
+        counts = tuple(shape) if isinstance(shape, Iterable) else ()
+        if not counts:
+            raise InputError(f"a shape lists each player's number of actions; got {shape!r}")
+        checked = {count: whole_number(count, "a number of actions", 1) for count in set(counts)}
+        self.shape = tuple(map(checked.__getitem__, counts))
+        self.players = len(counts)
+        if actions is None:
+            actions = [None] * self.players
+        elif not hasattr(actions, "__len__") or len(actions) != self.players:
+            raise InputError(f"actions must hold one list of labels for each of {self.players}")
+        # Players who share their labels share one table, which matters for a million of them.
+        actions, tables, self.labels = list(actions), {}, []
+        for player, (given, count) in enumerate(zip(actions, self.shape, strict=True)):
+            if (id(given), count) not in tables:
+                tables[id(given), count] = action_labels(given, count, f"player {player}")
+            self.labels.append(tables[id(given), count])
+        self._numbered = all(given is None for given in actions)
+
+    @cached_property
+    def size(self) -> int:  # type: ignore[override]
+        return math.prod(count**players for count, players in Counter(self.shape).items())
+
+    @cached_property
+    def strides(self) -> Longs:
+        return np.cumprod((1, *self.shape[:0:-1]), dtype=np.int64)[::-1].copy()
+
+    def numbering(self) -> Numbering:
+        return ProfileNumbering(self.strides)
+
+    def encode(self, state: State) -> Ints:
+        entries = self._entries(state, "actions, one for each player")
+        found = [labels.find(entry) for labels, entry in zip(self.labels, entries, strict=True)]
+        if None in found:
+            player = found.index(None)
+            known = spell_some(map(repr, self.labels[player][:8]), self.shape[player])
+            raise InputError(
+                f"{state!r:.80} is not a state: player {player} has no action "
+                f"{entries[player]!r:.40}, only {known}"
+            )
+        return np.array(found, dtype=np.int32)
+
+    def decode(self, vectors: Any) -> list[State]:
+        if self._numbered:
+            return list(map(tuple, np.asarray(vectors).tolist()))
+        columns = zip(self.labels, np.asarray(vectors).T, strict=True)
+        return list(zip(*(labels.take(column) for labels, column in columns), strict=True))
+
+    def vectors(self, indices: Any) -> Ints:
+        rest = np.asarray(indices)
+        vectors = np.empty((len(rest), self.players), dtype=np.int32)
+        for player in reversed(range(self.players)):
+            vectors[:, player], rest = rest % self.shape[player], rest // self.shape[player]
+        return vectors
+
+    def rank(self, vector: Ints) -> int:
+        index = 0
+        for count, action in zip(self.shape, vector.tolist(), strict=True):
+            index = index * count + action
+        return index
+
+    def random_vector(self, generator: np.random.Generator) -> Ints:
+        return generator.integers(self.shape).astype(np.int32)
+
+    def spell(self, state: State) -> str:
+        """Many players with one-character labels are written as one word, such as 01101."""
+        labels = [spell_label(label) for label in state]
+        if len(labels) > 4 and all(len(label) == 1 for label in labels):
+            return "".join(labels)
+        return spell_label(tuple(state))

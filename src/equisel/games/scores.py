@@ -1,0 +1,49 @@
+"""Payoffs, welfare and potential, of one state or of all."""
+
+import numpy as np
+
+from equisel.games.play import Play
+from equisel.games.space import GameSpace, Numbering
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.limits import require_states
+from equisel.progress import task
+
+_BATCH = 2**14
+
+
+def score_state(play: Play, vector: Ints) -> tuple[Floats, float, float]:
+    """Each mover's payoff (NaN for an action that nobody plays), the welfare and the potential."""
+    play.state[:] = vector
+    payoffs = np.full(len(play.shape), np.nan)
+    return payoffs, *_score_state(play, payoffs)
+
+
+def score_states(play: Play, states: GameSpace) -> tuple[Floats, Floats]:
+    """The welfare and the potential of every state."""
+    require_states(states.size, "finding the welfare of every state")
+    welfare, potential = np.empty(states.size), np.empty(states.size)
+    play.state[:] = states.vectors([0])[0]
+    with task("Scoring states", states.size) as advance:
+        for first in range(0, states.size, _BATCH):
+            batch = slice(first, first + _BATCH)
+            _score_states(play, states.numbering(), welfare[batch], potential[batch])
+            advance(_BATCH)
+    return welfare, potential
+
+
+@lean_kernel
+def _score_state(play: Play, payoffs: Floats) -> tuple[float, float]:
+    play.reset()
+    for mover in range(play.movers()):
+        if play.copies(mover) > 0:
+            payoffs[mover] = play.payoff(mover, np.int64(play.action(mover)))
+    return play.welfare(), play.potential()
+
+
+@lean_kernel
+def _score_states(play: Play, numbering: Numbering, welfare: Floats, potential: Floats) -> None:
+    play.reset()
+    for index in range(len(welfare)):
+        welfare[index], potential[index] = play.welfare(), play.potential()
+        numbering.advance(play)

@@ -1,0 +1,109 @@
+"""Every choice of every mover in every state, in blocks.
+
+All exact analysis reads a game through this, so it is compiled once for all games, and a game's
+own code once for all rules.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equisel.games.play import Play
+from equisel.games.space import GameSpace, Numbering
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.limits import require_memory, require_states
+from equisel.numerics.ticks import UNSETTLED, Scale, settle
+from equisel.progress import task
+
+_BLOCK_SLOTS = 2**16
+
+
+class Block(NamedTuple):
+    """Row r is state `first + r`. Mover m's choices are the slots from `offsets[m]` on."""
+
+    first: int
+    offsets: Longs
+    payoffs: Floats
+    """By row and slot."""
+    targets: NDArray[np.int32]
+    """By row and slot: the state that the choice leads to."""
+    choices: NDArray[np.int32]
+    """By row and mover: how many slots are in use."""
+    current: NDArray[np.int32]
+    """By row and mover: which choice is to stay."""
+    copies: NDArray[np.int32]
+    """By row and mover: how many players it stands for."""
+
+
+class Survey:
+    def __init__(self, new_play: Callable[[], Play], states: GameSpace, scale: Scale) -> None:
+        require_states(states.size, "an exact analysis of this game")
+        self._new_play, self.states, self.scale = new_play, states, scale
+        play = new_play()
+        self.widths = [int(play.most_choices(mover)) for mover in range(len(states.shape))]
+        self._offsets = np.cumsum([0, *self.widths], dtype=np.int64)
+        self._whole = None
+        if scale == UNSETTLED:
+            # Ties can be settled only once every payoff is known, so these are kept.
+            size = 48.0 * states.size * self._offsets[-1]
+            require_memory(size, "listing every payoff of this game", "use simulate instead")
+            whole = self._empty(states.size)
+            for first in self._firsts():
+                rows = slice(first, first + self._block_rows())
+                self._fill(play, Block(first, whole.offsets, *(part[rows] for part in whole[2:])))
+            ticks, self.scale = settle(whole.payoffs)
+            self._whole = whole._replace(payoffs=ticks)
+
+    def blocks(self) -> Iterator[Block]:
+        """The blocks in order. Each is overwritten by the next."""
+        if self._whole is not None:
+            yield self._whole
+            return
+        play, room = self._new_play(), self._empty(self._block_rows())
+        for first in self._firsts():
+            rows = self.states.size - first
+            block = Block(first, room.offsets, *(part[:rows] for part in room[2:]))
+            self._fill(play, block)
+            yield block
+
+    def _block_rows(self) -> int:
+        return min(self.states.size, max(16, _BLOCK_SLOTS // int(self._offsets[-1])))
+
+    def _firsts(self) -> Iterator[int]:
+        with task("Listing moves", self.states.size) as advance:
+            for first in range(0, self.states.size, self._block_rows()):
+                yield first
+                advance(self._block_rows())
+
+    def _empty(self, rows: int) -> Block:
+        slots, movers = (rows, int(self._offsets[-1])), (rows, len(self.widths))
+        by_mover = (np.zeros(movers, dtype=np.int32) for _ in range(3))
+        return Block(0, self._offsets, np.zeros(slots), np.zeros(slots, np.int32), *by_mover)
+
+    def _fill(self, play: Play, block: Block) -> None:
+        if block.first == 0:
+            play.state[:] = self.states.vectors([0])[0]
+        _fill_block(play, self.states.numbering(), block)
+
+
+@lean_kernel
+def _fill_block(play: Play, numbering: Numbering, block: Block) -> None:
+    if block.first == 0:
+        play.reset()
+    for row in range(len(block.payoffs)):
+        for mover in range(play.movers()):
+            choices = play.choices(mover) if play.copies(mover) > 0 else 0
+            block.copies[row, mover] = play.copies(mover)
+            block.choices[row, mover] = choices
+            for option in range(choices):
+                action, slot = np.int64(play.choice(mover, option)), block.offsets[mover] + option
+                block.payoffs[row, slot] = play.payoff(mover, action)
+                block.targets[row, slot] = numbering.neighbour(
+                    play, block.first + row, mover, action
+                )
+                if action == play.action(mover):
+                    block.current[row, mover] = option
+        numbering.advance(play)

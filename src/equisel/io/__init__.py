@@ -1,0 +1,1 @@
+"""What users bring, and what they take away: files of games, chains and results."""

@@ -1,0 +1,1 @@
+"""A game and a rule make a Chain; so does self-assembly."""

@@ -1,0 +1,20 @@
+"""A game and a rule make a chain."""
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.markov.chain import Chain
+from equisel.process.revision_chain import RevisionChain
+from equisel.rules.log_linear import NeighbourhoodLogit
+from equisel.rules.names import parse_rule
+from equisel.rules.revision import RevisionRule
+from equisel.rules.rule import Rule
+
+
+def chain(game: Game, rule: Rule | str) -> Chain:
+    """The Markov chain of `rule` on `game`, for every noise level. It is built on first use."""
+    if not isinstance(game, Game):
+        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    rule = parse_rule(rule)
+    if isinstance(rule, RevisionRule | NeighbourhoodLogit):
+        return RevisionChain(game, rule)
+    raise InputError(f"{rule.name} has no finite chain, so it has no exact analysis; simulate it")

@@ -1,0 +1,74 @@
+"""The chain of a rule without memory."""
+
+import math
+
+import numpy as np
+
+from equisel.games.survey import Block
+from equisel.markov.chain import CostGraph
+from equisel.markov.states import StateSpace
+from equisel.numerics.arrays import Floats
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import spell_count
+from equisel.process.played_chain import PlayedChain
+from equisel.process.rows import OneReviserRows, PooledRows, Rows, RowWriter
+from equisel.process.simultaneous_rows import simultaneous_rows
+from equisel.rules.choice import new_slate
+from equisel.rules.log_linear import NeighbourhoodLogit
+from equisel.rules.revision import RevisionRule
+
+
+class RevisionChain(PlayedChain):
+    rule: RevisionRule | NeighbourhoodLogit
+
+    @property
+    def states(self) -> StateSpace:
+        return self.game.states
+
+    def build_graph(self) -> CostGraph:
+        writer, most_moves = self._writer()
+        self._require_memory(12, most_moves)
+        nothing, starts = np.empty(0), np.zeros(self.states.size + 1, dtype=np.int64)
+        rows = Rows(starts, np.empty(most_moves, np.int32), np.empty(most_moves), nothing, nothing)
+        self._write(writer, math.inf, rows)
+        scale = self.rule.cost_scale(self.game.survey.scale)
+        return CostGraph(starts, rows.targets[: starts[-1]], rows.costs[: starts[-1]], scale)
+
+    def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
+        starts, targets, costs, scale = self.graph
+        self._require_memory(24, len(costs))
+        rows = Rows(starts, targets, costs, np.empty(len(costs)), np.empty(self.states.size))
+        self._write(self._writer()[0], scale.beta(temperature), rows)
+        return rows.log_factors, rows.log_stay
+
+    def potential(self) -> Floats | None:
+        return None if self.rule.counts_mistakes else self.game.potential_ticks()
+
+    def _writer(self) -> tuple[RowWriter, int]:
+        """What writes the rows, and a bound on the number of moves."""
+        rule, survey = self.rule, self.game.survey
+        slots = sum(survey.widths)
+        slate = new_slate(slots, survey.scale)
+        single_moves = survey.states.size * (slots - len(survey.widths))
+        if isinstance(rule, NeighbourhoodLogit):
+            targets = np.zeros(slots, dtype=np.int32)
+            return PooledRows(rule.choice(), slate, np.ones(slots), targets), single_moves
+        if rule.revision == "one":
+            return OneReviserRows(rule.choice(), slate, survey.states.players), single_moves
+        return simultaneous_rows(survey, rule.choice(), slate, rule.revising_share)
+
+    def _write(self, writer: RowWriter, beta: float, rows: Rows) -> None:
+        for block in self.game.survey.blocks():
+            _write_block(writer, block, beta, rows)
+
+    def _require_memory(self, bytes_per_move: int, moves: int) -> None:
+        job = f"a chain of {spell_count(self.states.size)} states and {spell_count(moves)} moves"
+        require_memory(bytes_per_move * moves, job, "use simulate instead")
+
+
+@lean_kernel
+def _write_block(writer: RowWriter, block: Block, beta: float, rows: Rows) -> None:
+    for row in range(len(block.payoffs)):
+        state = block.first + row
+        rows.starts[state + 1] = writer.write(block, row, beta, rows, rows.starts[state])

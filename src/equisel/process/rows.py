@@ -1,0 +1,102 @@
+"""The rows of a revision rule's chain, written from a survey of the game."""
+
+import math
+
+import numpy as np
+
+from equisel.games.survey import Block
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.record import Record
+from equisel.numerics.terms import boltzmann
+from equisel.rules.choice import Choice, Slate
+from equisel.rules.pool import pooled_law
+
+
+class Rows(Record):
+    """Where the moves go. One pass keeps their targets and costs, any other their factors."""
+
+    starts: Longs
+    targets: Ints
+    costs: Floats
+    log_factors: Floats
+    log_stay: Floats
+
+    def wants_factors(self) -> bool:
+        return len(self.log_stay) > 0
+
+    def put(self, move: int, target: int, cost: float, factor: float) -> None:
+        if self.wants_factors():
+            self.log_factors[move] = math.log(factor)
+        else:
+            self.targets[move], self.costs[move] = target, cost
+
+    def stay(self, state: int, cost: float, log_factor: float, beta: float) -> None:
+        if self.wants_factors():
+            self.log_stay[state] = log_factor if cost == 0 else log_factor - beta * cost
+
+
+class RowWriter(Record):
+    choice: Choice
+    slate: Slate
+
+    def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
+        """Write a state's moves from position `move` on, and return the next free position."""
+        raise NotImplementedError
+
+    def weigh(self, block: Block, row: int, mover: int, beta: float) -> None:
+        """Write the law of one mover's choices to the slate."""
+        first, count = block.offsets[mover], np.int64(block.choices[row, mover])
+        for option in range(count):
+            self.slate.gains[option] = block.payoffs[row, first + option]
+        widest = block.offsets[mover + 1] - first
+        menu = self.slate.menu(count, np.int64(block.current[row, mover]), widest)
+        self.choice.law(menu, beta, self.slate)
+
+
+class OneReviserRows(RowWriter):
+    players: int
+
+    def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
+        slate, stay_cost, stay_factor = self.slate, math.inf, 0.0
+        for mover in range(block.choices.shape[1]):
+            if block.copies[row, mover] == 0:
+                continue
+            self.weigh(block, row, mover, beta)
+            share, current = block.copies[row, mover] / self.players, block.current[row, mover]
+            for option in range(block.choices[row, mover]):
+                if option != current:
+                    target = block.targets[row, block.offsets[mover] + option]
+                    rows.put(move, target, slate.costs[option], share * slate.factors[option])
+                    move += 1
+            if rows.wants_factors():
+                least = min(stay_cost, slate.costs[current])
+                stay_factor = stay_factor * boltzmann(stay_cost - least, beta) + (
+                    share * slate.factors[current] * boltzmann(slate.costs[current] - least, beta)
+                )
+                stay_cost = least
+        rows.stay(block.first + row, stay_cost, math.log(stay_factor), beta)
+        return move
+
+
+class PooledRows(RowWriter):
+    copies: Floats
+    targets: Ints
+
+    def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
+        slate, count = self.slate, 1
+        slate.gains[0] = 0.0
+        for mover in range(block.choices.shape[1]):
+            first = block.offsets[mover]
+            current = first + block.current[row, mover]
+            for slot in range(first, first + block.choices[row, mover]):
+                if slot != current:
+                    slate.gains[count] = block.payoffs[row, slot] - block.payoffs[row, current]
+                    self.copies[count] = block.copies[row, mover]
+                    self.targets[count] = block.targets[row, slot]
+                    count += 1
+        pooled_law(self.choice, count, self.copies, beta, slate)
+        for option in range(1, count):
+            rows.put(move, self.targets[option], slate.costs[option], slate.factors[option])
+            move += 1
+        rows.stay(block.first + row, slate.costs[0], math.log(slate.factors[0]), beta)
+        return move

@@ -1,0 +1,16 @@
+from .adaptive_play import AdaptivePlay as AdaptivePlay
+from .best_reply import BestReply as BestReply
+from .binary_log_linear import BinaryLogLinear as BinaryLogLinear
+from .choice import Acceptance as Acceptance
+from .choice import Menu as Menu
+from .choice import Weights as Weights
+from .dynamics import Dynamics as Dynamics
+from .fixation import Fixation as Fixation
+from .log_linear import LogLinear as LogLinear
+from .log_linear import NeighbourhoodLogit as NeighbourhoodLogit
+from .metropolis import Metropolis as Metropolis
+from .names import parse_rule as parse_rule
+from .payoff_based import PayoffBased as PayoffBased
+from .reinforcement import Reinforcement as Reinforcement
+from .revision import RevisionRule as RevisionRule
+from .rule import Rule as Rule

@@ -1,0 +1,38 @@
+"""Best reply with mistakes; with everyone revising, that of Kandori, Mailath and Rob (1993)."""
+
+from dataclasses import dataclass
+
+from equisel.errors import InputError
+from equisel.numerics.terms import boltzmann
+from equisel.rules.choice import Choice, Menu, Weights
+from equisel.rules.revision import RevisionRule
+
+
+class BestOrMistake(Weights):
+    stays: bool
+
+    def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
+        content = self.stays and menu.best == 0
+        if option != menu.current if content else menu.gains[option] != menu.best:
+            return 1.0, 1 / menu.count
+        eps = boltzmann(1.0, beta)
+        return 0.0, (1 - eps) / (1 if content else menu.ties) + eps / menu.count
+
+
+@dataclass(frozen=True)
+class BestReply(RevisionRule):
+    """With probability eps = exp(-1/T) a reviser picks at random, and else a best reply.
+
+    It picks among best replies "uniform"ly or, with ``ties="stay"``, keeps one that it has.
+    """
+
+    counts_mistakes = True
+    ties: str = "uniform"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ties not in ("uniform", "stay"):
+            raise InputError(f"ties must be 'uniform' or 'stay', not {self.ties!r}")
+
+    def choice(self) -> Choice:
+        return BestOrMistake(self.ties == "stay")

@@ -1,0 +1,104 @@
+"""How one reviser chooses. Samplers, matrices and costs are all derived from this.
+
+A rule gives each probability as a cost and a factor: ``factor * exp(-beta * cost)``. The cost is
+the same at every temperature. The factor is positive, and at ``beta = inf`` it is its limit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from equisel.numerics.arrays import Floats
+from equisel.numerics.record import Record
+from equisel.numerics.terms import boltzmann
+from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
+
+
+class Menu(NamedTuple):
+    """A reviser's options. Ties are already settled, so `==` compares gains."""
+
+    gains: Floats
+    count: int
+    current: int
+    """The option that is to stay."""
+    best: float
+    """The largest gain."""
+    ties: int
+    """How many options have it."""
+    widest: int
+    """The most options that this reviser ever has."""
+
+
+class Slate(Record):
+    """Room to work out one choice. Write the options' payoffs to `gains`, then call `menu`."""
+
+    gains: Floats
+    costs: Floats
+    factors: Floats
+    tolerance: float
+    relative_tolerance: float
+
+    def gain(self, payoff: float, current: float) -> float:
+        """The difference of two payoffs, and exactly 0 where they tie."""
+        slack = self.tolerance + self.relative_tolerance * max(abs(payoff), abs(current))
+        return payoff - current if abs(payoff - current) > slack else 0.0
+
+    def menu(self, count: int, current: int, widest: int) -> Menu:
+        own = top = self.gains[current]
+        for option in range(count):
+            top = max(top, self.gains[option])
+        best, ties = self.gain(top, own), 0
+        for option in range(count):
+            payoff = self.gains[option]
+            self.gains[option] = best if self.gain(payoff, top) == 0 else self.gain(payoff, own)
+            ties += self.gains[option] == best
+        return Menu(self.gains, count, current, best, ties, widest)
+
+    def probability(self, option: int, beta: float) -> float:
+        return self.factors[option] * boltzmann(self.costs[option], beta)
+
+
+def new_slate(options: int, scale: Scale) -> Slate:
+    relative = RELATIVE_TOLERANCE if scale == UNSETTLED else 0.0
+    gains, costs, factors = np.zeros((3, options))
+    return Slate(gains, costs, factors, scale.tolerance, relative)
+
+
+class Choice(Record):
+    def law(self, menu: Menu, beta: float, slate: Slate) -> None:
+        """Write the cost and the factor of each option, staying included, to the slate."""
+        raise NotImplementedError
+
+
+class Weights(Choice):
+    """The reviser picks among all options, in proportion to their weights."""
+
+    def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
+        """The option's weight as (cost, factor). Some option must cost nothing."""
+        raise NotImplementedError
+
+    def law(self, menu: Menu, beta: float, slate: Slate) -> None:
+        total = 0.0
+        for option in range(menu.count):
+            slate.costs[option], slate.factors[option] = self.weight(menu, option, beta)
+            total += slate.probability(option, beta)
+        for option in range(menu.count):
+            slate.factors[option] /= total
+
+
+class Acceptance(Choice):
+    """Each other option is proposed with probability 1 / widest, and then accepted or not."""
+
+    def acceptance(self, gain: float, beta: float) -> tuple[float, float]:
+        """The probability of accepting a gain, as (cost, factor)."""
+        raise NotImplementedError
+
+    def law(self, menu: Menu, beta: float, slate: Slate) -> None:
+        # Staying has probability 1 / widest at least, so this subtraction loses no digits.
+        stay = float(menu.widest)
+        for option in range(menu.count):
+            if option != menu.current:
+                cost, factor = self.acceptance(menu.gains[option], beta)
+                slate.costs[option], slate.factors[option] = cost, factor / menu.widest
+                stay -= factor * boltzmann(cost, beta)
+        slate.costs[menu.current], slate.factors[menu.current] = 0.0, stay / menu.widest

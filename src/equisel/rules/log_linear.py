@@ -1,0 +1,34 @@
+"""Log-linear learning (Blume, 1993), and its pooled form, the neighbourhood logit."""
+
+from dataclasses import dataclass
+
+from equisel.games.game import Game
+from equisel.rules.choice import Choice, Menu, Weights
+from equisel.rules.dynamics import Dynamics
+from equisel.rules.revision import RevisionRule
+from equisel.rules.rule import Rule
+from equisel.rules.samplers import pooled
+
+
+class Logit(Weights):
+    def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
+        return menu.best - menu.gains[option], 1.0
+
+
+@dataclass(frozen=True)
+class LogLinear(RevisionRule):
+    """A reviser picks each action with probability proportional to exp(payoff / T)."""
+
+    def choice(self) -> Choice:
+        return Logit()
+
+
+@dataclass(frozen=True)
+class NeighbourhoodLogit(Rule):
+    """No player is drawn: one logit choice, by gain, among staying and all one-player moves."""
+
+    def choice(self) -> Choice:
+        return Logit()
+
+    def dynamics(self, game: Game) -> Dynamics:
+        return pooled(game, self.choice())

@@ -1,0 +1,73 @@
+"""Rules as people type them: ``log-linear``, ``adaptive-play:memory=4,sample=2``."""
+
+import difflib
+from dataclasses import MISSING, fields
+from typing import Any
+
+from equisel import rules
+from equisel.errors import InputError
+from equisel.rules.rule import Rule
+
+# Only the class that is asked for is imported.
+_CLASSES = {
+    "log-linear": "LogLinear",
+    "metropolis": "Metropolis",
+    "binary-log-linear": "BinaryLogLinear",
+    "neighbourhood-logit": "NeighbourhoodLogit",
+    "best-reply": "BestReply",
+    "adaptive-play": "AdaptivePlay",
+    "payoff-based": "PayoffBased",
+    "reinforcement": "Reinforcement",
+    "fixation": "Fixation",
+}
+DEFAULT_RULES = ("log-linear", "metropolis")
+
+
+def parse_rule(given: str | Rule) -> Rule:
+    """The rule of a name. A setting for each player is written with slashes: ``foresight=0/4``."""
+    if isinstance(given, Rule):
+        return given
+    if isinstance(given, type) and issubclass(given, Rule):
+        raise InputError(f"{given.__name__} is a class; call it, as in {given.__name__}()")
+    if not isinstance(given, str):
+        raise InputError(f"{given!r:.60} is not a rule; give one such as es.rules.LogLinear()")
+    family, _, written = given.partition(":")
+    family = family.strip().lower().replace("_", "-")
+    if family not in _CLASSES:
+        close = difflib.get_close_matches(family, _CLASSES, n=1)
+        hint = f"did you mean {close[0]}? The" if close else "the"
+        raise InputError(f"unknown rule {family!r}; {hint} rules are {', '.join(_CLASSES)}")
+    cls = getattr(rules, _CLASSES[family])
+    known = {field.name: field.default for field in fields(cls)}
+    settings = {}
+    for setting in filter(None, written.split(",")):
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or name not in known:
+            takes = ", ".join(f"{name}=..." for name in known) or "none"
+            raise InputError(f"{setting!r} is not a setting of {family}, which takes {takes}")
+        settings[name] = tuple(map(_read, value.split("/"))) if "/" in value else _read(value)
+    needed = [name for name, default in known.items() if default is MISSING]
+    if not set(needed) <= set(settings):
+        example = ",".join(f"{name}=..." for name in needed)
+        raise InputError(f"{family} needs settings, as in {family}:{example}")
+    return cls(**settings)
+
+
+def parse_rules(given: Any) -> tuple[Rule, ...]:
+    """One rule or several, each a rule or its name. None is log-linear and Metropolis."""
+    if given is None:
+        given = DEFAULT_RULES
+    several = isinstance(given, list | tuple)
+    parsed = tuple(dict.fromkeys(map(parse_rule, given if several else [given])))
+    if not parsed:
+        raise InputError("give at least one rule")
+    return parsed
+
+
+def _read(text: str) -> int | float | str:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return text

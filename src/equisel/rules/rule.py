@@ -1,0 +1,41 @@
+"""What all learning rules share."""
+
+import re
+from dataclasses import MISSING, dataclass, fields
+from typing import ClassVar
+
+from equisel.games.game import Game
+from equisel.numerics.ticks import Scale
+from equisel.rules.dynamics import Dynamics
+
+
+@dataclass(frozen=True)
+class Rule:
+    counts_mistakes: ClassVar[bool] = False
+    """Whether a cost is a number of mistakes, rather than payoff forgone."""
+    has_temperature: ClassVar[bool] = True
+
+    def dynamics(self, game: Game) -> Dynamics:
+        """A new run on `game`. A game that makes no sense for the rule raises InputError."""
+        raise NotImplementedError
+
+    def cost_scale(self, payoff_scale: Scale) -> Scale:
+        return Scale() if self.counts_mistakes else payoff_scale
+
+    @classmethod
+    def family(cls) -> str:
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", cls.__name__).lower()
+
+    @property
+    def name(self) -> str:
+        """The rule as the command line spells it, such as ``best-reply:revision=all``."""
+        settings = [
+            f"{field.name}={_spell(getattr(self, field.name))}"
+            for field in fields(self)
+            if field.default is MISSING or getattr(self, field.name) != field.default
+        ]
+        return self.family() + (":" if settings else "") + ",".join(settings)
+
+
+def _spell(setting: object) -> str:
+    return "/".join(map(str, setting)) if isinstance(setting, tuple) else str(setting)
