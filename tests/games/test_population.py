@@ -24,7 +24,7 @@ def test_payoffs_leave_out_the_player_itself():
 
 
 def test_the_potential_changes_by_the_movers_gain():
-    game = es.games.population(np.array([[4, 0, 1], [0, 3, 2], [1, 2, 2]]) + [5, 0, 1], 7)
+    game = es.games.population([[9, 0, 2], [5, 3, 3], [6, 2, 3]], 7)
     gain = game.payoffs((2, 4, 1))[1] - game.payoffs((3, 3, 1))[0]
     assert game.potential((2, 4, 1)) - game.potential((3, 3, 1)) == pytest.approx(gain)
 

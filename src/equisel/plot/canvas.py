@@ -1,0 +1,72 @@
+"""What all figures share: one style, labels that stay text, and no global state."""
+
+import io
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, TypeVar
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+_Drawing = TypeVar("_Drawing", bound=Callable[..., Figure])
+
+DRAWINGS: dict[type, dict[str, Callable[..., Figure]]] = defaultdict(dict)
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+INK, FAINT = "#222222", "#8a8a8a"
+
+_STYLE: Any = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "figure.titlesize": 12,
+    "font.size": 10,
+    "legend.frameon": False,
+    "text.usetex": False,
+}
+
+
+class Picture(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def drawing(cls: type, kind: str) -> Callable[[_Drawing], _Drawing]:
+    """Make a function the figure `kind` of a class of results or games."""
+
+    def register(function: _Drawing) -> _Drawing:
+        DRAWINGS[cls][kind] = function
+        return function
+
+    return register
+
+
+def styled() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_STYLE)
+
+
+def new_figure(width: float = 5.2, height: float = 3.6) -> Figure:
+    """Sizes are in inches. The default stays readable at the width of a phone."""
+    return Picture(figsize=(width, height), dpi=130, layout="constrained")
+
+
+def plain(text: str, most: int = 40) -> str:
+    """A user's label, cut to length, that Matplotlib will neither typeset nor drop from a legend."""
+    cut = text if len(text) <= most else text[: most - 1] + "…"
+    return ("\u200b" if cut.startswith("_") else "") + cut.replace("$", r"\$")
+
+
+def add_note(figure: Figure, note: str) -> None:
+    """A line under the figure, such as what was left out of it."""
+    lines = textwrap.fill(note, int(figure.get_figwidth() * 14)).replace("$", r"\$")
+    figure.supxlabel(lines, x=0.01, ha="left", fontsize=8.5, color="#555555")
