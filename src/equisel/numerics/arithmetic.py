@@ -1,7 +1,6 @@
 """Numbers that are only added, multiplied and divided, so that one algorithm serves every kind.
 
-There are three kinds: `Plain` floats and `Leading` terms here, and `Wide` numbers in `wide.py`. A
-number of two parts is held as a complex128, so that NumPy can slice and copy arrays of them.
+There are two kinds: `Plain` floats here, and `Wide` numbers in `wide.py`.
 """
 
 import math
@@ -15,8 +14,6 @@ from equisel.numerics.jit import lean_kernel
 from equisel.numerics.record import Record
 
 Numbers = NDArray[Any]
-FAR = 1e300
-"""The cost, or minus the exponent, of zero. It is finite so that differences are never NaN."""
 _TINY = 1e-300
 
 
@@ -105,41 +102,6 @@ class Plain(Arithmetic):
         totals += left @ right
 
 
-class Leading(Arithmetic):
-    """Leading terms ``c * eps**cost`` as eps tends to 0, held as ``complex(log c, cost)``."""
-
-    tolerance: float
-    """Costs this close are tied."""
-
-    def zero(self) -> complex:
-        return complex(0.0, FAR)
-
-    def one(self) -> complex:
-        return complex(0.0, 0.0)
-
-    def is_zero(self, number: complex) -> bool:
-        return number.imag > FAR / 2
-
-    def add(self, left: complex, right: complex) -> complex:
-        if right.imag > left.imag + self.tolerance or self.is_zero(right):
-            return left
-        if left.imag > right.imag + self.tolerance:
-            return right
-        high, low = max(left.real, right.real), min(left.real, right.real)
-        return complex(high + math.log1p(math.exp(low - high)), min(left.imag, right.imag))
-
-    def times(self, left: complex, right: complex) -> complex:
-        return complex(left.real + right.real, min(left.imag + right.imag, FAR))
-
-    def reciprocal(self, number: Any) -> Any:
-        return -number
-
-    def add_product(self, totals: Numbers, left: Numbers, right: Numbers) -> None:
-        packed = np.ascontiguousarray(totals)
-        _add_product(self, packed, np.ascontiguousarray(left), np.ascontiguousarray(right))
-        totals[:] = packed
-
-
 PLAIN = Plain()
 
 
@@ -163,14 +125,3 @@ def _accumulate(
     for entry in range(len(rows)):
         term = arithmetic.times(weights[entry], vector[columns[entry]])
         totals[rows[entry]] = arithmetic.add(totals[rows[entry]], term)
-
-
-@lean_kernel
-def _add_product(arithmetic: Arithmetic, totals: Numbers, left: Numbers, right: Numbers) -> None:
-    for row in range(left.shape[0]):
-        for middle in range(left.shape[1]):
-            weight = left[row, middle]
-            if not arithmetic.is_zero(weight):
-                for column in range(right.shape[1]):
-                    term = arithmetic.times(weight, right[middle, column])
-                    totals[row, column] = arithmetic.add(totals[row, column], term)

@@ -1,8 +1,9 @@
 """Wide-range numbers: ``mantissa * 2**exponent``, held as ``complex(mantissa, exponent)``.
 
 They keep a float's 53 bits at any size, where a logarithm loses a digit for each of its own, and
-they add without calling `exp`. The exponent is a whole number in a float. A sum brings the mantissa
-back to [1, 2); a product leaves it a few bits off, which does no harm.
+they add without calling `exp`. The exponent is a whole number in a float, and the pair is a
+complex128 only so that NumPy can slice and copy it. A sum brings the mantissa back to [1, 2); a
+product leaves it a few bits off, which does no harm.
 """
 
 import math
@@ -10,18 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from equisel.numerics.arithmetic import FAR, Arithmetic, Numbers
+from equisel.numerics.arithmetic import Arithmetic, Numbers
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.lanes import LANES, broadcast, larger, load, shift_bits, store
 
 _LN2 = math.log(2)
 _BIAS = 1023
+# The exponent of zero. It is finite so that a difference of exponents is never NaN.
+_NO_EXPONENT = -1e300
 # Added to a small whole number, this leaves its biased exponent in the lowest bits.
 _SHIFTER = 2.0**52 + _BIAS
 # Terms this many bits down are dropped: far below rounding, and far above slow subnormals.
 _DROPPED = -900.0
-# A tile of the right factor stays in the second-level cache.
-_TILE_ROWS, _TILE_COLUMNS = 64, 256
+# So many rows of a strip stay in the first-level cache.
+_TILE = 128
 
 
 @inlined
@@ -35,12 +39,12 @@ def _power_of_two(exponent: float) -> float:
 def _normalised(mantissa: float, exponent: float) -> tuple[float, float]:
     shift = (np.float64(mantissa).view(np.int64) >> 52) - _BIAS
     mantissa *= np.int64((_BIAS - shift) << 52).view(np.float64)
-    return mantissa, (exponent + shift if mantissa > 0 else -FAR)
+    return mantissa, (exponent + shift if mantissa > 0 else _NO_EXPONENT)
 
 
 class Wide(Arithmetic):
     def zero(self) -> complex:
-        return complex(0.0, -FAR)
+        return complex(0.0, _NO_EXPONENT)
 
     def one(self) -> complex:
         return complex(1.0, 0.0)
@@ -62,24 +66,18 @@ class Wide(Arithmetic):
         return 1 / number.real - 1j * number.imag
 
     def add_product(self, totals: Numbers, left: Numbers, right: Numbers) -> None:
-        if right.shape[1] < min(len(left), 16):
+        if right.shape[1] < min(len(left), LANES):
             # The kernel is fast along rows, so make them the long side.
             totals, left, right = totals.T, right.T, left.T
-        rows = np.arange(len(left), dtype=np.int32)
-        tiles = []
-        for first in range(0, len(right), _TILE_ROWS):
-            weights = left[:, first : first + _TILE_ROWS]
-            depth = weights.shape[1]
-            firsts = np.arange(len(left)) * depth
-            picks = np.tile(np.arange(depth, dtype=np.int32), len(left))
-            tiles.append((first, (rows, firsts, firsts + depth, picks, weights.ravel())))
-        for column in range(0, right.shape[1], _TILE_COLUMNS):
-            columns = slice(column, column + _TILE_COLUMNS)
-            target = to_planes(totals[:, columns])
-            for first, entries in tiles:
-                source = to_planes(right[first : first + _TILE_ROWS, columns])
-                combine_rows(*entries, source, target, keep=True)
-            totals[:, columns] = from_planes(target)
+        rows, target = np.arange(len(left), dtype=np.int32), to_strips(totals)
+        for first in range(0, len(right), _TILE):
+            weights, source = left[:, first : first + _TILE], right[first : first + _TILE]
+            present = weights.real > 0
+            ends = np.cumsum(np.append(0, present.sum(axis=1)))
+            picks = np.broadcast_to(np.arange(len(source), dtype=np.int32), present.shape)
+            entries = rows, ends[:-1], ends[1:], picks[present], weights[present]
+            combine_rows(*entries, to_strips(source), target, keep=True)
+        totals[:] = from_strips(target, right.shape[1])
 
 
 WIDE = Wide()
@@ -95,10 +93,10 @@ def from_logs(logs: Floats) -> Numbers:
 def _from_logs(logs: Floats, numbers: Numbers) -> None:
     for index in range(len(logs)):
         exponent = np.floor(logs[index] / _LN2)
-        if exponent > -FAR:
+        if exponent > _NO_EXPONENT:
             numbers[index] = complex(math.exp(logs[index] - exponent * _LN2), exponent)
         else:
-            numbers[index] = complex(0.0, -FAR)
+            numbers[index] = complex(0.0, _NO_EXPONENT)
 
 
 def to_logs(numbers: Numbers) -> Floats:
@@ -110,7 +108,7 @@ def from_floats(floats: Floats) -> Numbers:
     mantissas, exponents = np.frexp(floats)
     numbers = np.empty(floats.shape, dtype=np.complex128)
     numbers.real, numbers.imag = mantissas, exponents
-    numbers.imag[floats == 0] = -FAR
+    numbers.imag[floats == 0] = _NO_EXPONENT
     return numbers
 
 
@@ -120,17 +118,31 @@ def to_floats(numbers: Numbers) -> Floats:
         return np.ldexp(numbers.real, np.clip(numbers.imag, -4000, 4000).astype(np.int32))
 
 
-def to_planes(matrix: Numbers) -> Floats:
-    """Each row as a row of mantissas and a row of exponents, which is how vector units want it."""
-    planes = np.empty((len(matrix), 2, matrix.shape[1]))
-    planes[:, 0], planes[:, 1] = matrix.real, matrix.imag
-    return planes
+def zero_strips(rows: int, columns: int) -> Floats:
+    """A matrix of zeros, cut into strips of `LANES` columns, as vector units want it.
+
+    The axes are the strip, the row, mantissa or exponent, and the column within the strip.
+    """
+    shape = (-(-columns // LANES), rows, 2, LANES)
+    # A load that straddles two cache lines takes twice as long.
+    room = np.empty(math.prod(shape) + 8)
+    strips = room[-room.ctypes.data // 8 % 8 :][: math.prod(shape)].reshape(shape)
+    strips[:, :, 0], strips[:, :, 1] = 0, _NO_EXPONENT
+    return strips
 
 
-def from_planes(planes: Floats) -> Numbers:
-    matrix = np.empty((len(planes), planes.shape[2]), dtype=np.complex128)
-    matrix.real, matrix.imag = planes[:, 0], planes[:, 1]
-    return matrix
+def to_strips(matrix: Numbers) -> Floats:
+    strips = zero_strips(*matrix.shape)
+    for lane in range(min(LANES, matrix.shape[1])):
+        columns = matrix[:, lane::LANES].T
+        strips[: len(columns), :, 0, lane] = columns.real
+        strips[: len(columns), :, 1, lane] = columns.imag
+    return strips
+
+
+def from_strips(strips: Floats, columns: int) -> Numbers:
+    pairs = np.ascontiguousarray(strips.transpose(1, 0, 3, 2))
+    return pairs.view(np.complex128).reshape(strips.shape[1], len(strips) * LANES)[:, :columns]
 
 
 def combine_rows(
@@ -144,15 +156,20 @@ def combine_rows(
     *,
     keep: bool,
 ) -> float:
-    """A sparse matrix times a dense one, in planes; returns the largest relative growth.
+    """A sparse matrix times a dense one, in strips; returns the largest relative growth.
 
     Row ``rows[k]`` of `target` becomes the sum of ``weights[e] * source[picks[e]]`` over e in
     ``firsts[k]:lasts[k]``, plus itself if `keep`. With `source` as `target`, it is a Gauss-Seidel
     sweep.
     """
-    scratch = np.zeros((3, target.shape[2]))
-    _combine_rows(rows, firsts, lasts, picks, weights, source, target, keep, *scratch)
-    return float(scratch[2].max())
+    growth = np.zeros((1, LANES))
+    _combine_rows(rows, firsts, lasts, picks, weights, source, target, keep, growth)
+    return float(growth.max())
+
+
+@inlined
+def _powers_of_two(exponents: Any) -> Any:
+    return shift_bits(larger(exponents, broadcast(_DROPPED)) + broadcast(_SHIFTER))
 
 
 @lean_kernel
@@ -165,37 +182,36 @@ def _combine_rows(
     source: Floats,
     target: Floats,
     keep: bool,
-    totals: Floats,
-    tops: Floats,
     growth: Floats,
 ) -> None:
-    width = len(totals)
-    for item in range(len(rows)):
-        mantissas, exponents = target[rows[item], 0], target[rows[item], 1]
-        # First the largest exponent of each sum, then its terms on that scale.
-        for column in range(width):
-            tops[column] = exponents[column]
-        for entry in range(firsts[item], lasts[item]):
-            shift, picked = weights[entry].imag, source[picks[entry], 1]
-            for column in range(width):
-                exponent, top = picked[column] + shift, tops[column]
-                tops[column] = exponent if exponent > top else top
-        for column in range(width):
-            totals[column] = (
-                keep * mantissas[column] * _power_of_two(exponents[column] - tops[column])
+    for strip in range(len(target)):
+        for item in range(len(rows)):
+            row, entries = (
+                np.int64(rows[item]),
+                range(np.uint64(firsts[item]), np.uint64(lasts[item])),
             )
-        for entry in range(firsts[item], lasts[item]):
-            weight, shift = weights[entry].real, weights[entry].imag
-            values, picked = source[picks[entry], 0], source[picks[entry], 1]
-            for column in range(width):
-                scale = _power_of_two(picked[column] + shift - tops[column])
-                totals[column] += weight * values[column] * scale
-        for column in range(width):
-            before = mantissas[column] * _power_of_two(exponents[column] - tops[column])
-            change = 1 - before / totals[column]
-            growth[column] = change if change > growth[column] else growth[column]
-        for column in range(width):
-            mantissas[column], exponents[column] = _normalised(totals[column], tops[column])
+            # First the largest exponent of each sum, then its terms on that scale.
+            top = load(target, (strip, row, 1))
+            for entry in entries:
+                picked = load(source, (strip, np.int64(picks[entry]), 1))
+                top = larger(picked + broadcast(weights[entry].imag), top)
+            before = load(target, (strip, row, 0)) * _powers_of_two(
+                load(target, (strip, row, 1)) - top
+            )
+            total = before * broadcast(1.0 if keep else 0.0)
+            for entry in entries:
+                pick, weight = np.int64(picks[entry]), weights[entry]
+                scale = _powers_of_two(
+                    load(source, (strip, pick, 1)) + broadcast(weight.imag) - top
+                )
+                total = total + load(source, (strip, pick, 0)) * broadcast(weight.real) * scale
+            store(growth, (0,), larger((total - before) / total, load(growth, (0,))))
+            store(target, (strip, row, 0), total)
+            store(target, (strip, row, 1), top)
+            for lane in range(LANES):
+                target[strip, row, 0, lane], target[strip, row, 1, lane] = _normalised(
+                    target[strip, row, 0, lane], target[strip, row, 1, lane]
+                )
 
 
 @lean_kernel
@@ -211,12 +227,12 @@ def combine_numbers(
     """`combine_rows` for one column: ``target[rows] = (base + matrix @ source)[rows]``."""
     growth = 0.0
     for row in rows:
-        top = base[row].imag
-        for entry in range(starts[row], starts[row + 1]):
+        top, entries = base[row].imag, range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+        for entry in entries:
             exponent = weights[entry].imag + source[np.uint32(picks[entry])].imag
             top = exponent if exponent > top else top
         total = base[row].real * _power_of_two(base[row].imag - top)
-        for entry in range(starts[row], starts[row + 1]):
+        for entry in entries:
             weight, value = weights[entry], source[np.uint32(picks[entry])]
             total += weight.real * value.real * _power_of_two(weight.imag + value.imag - top)
         change = 1 - target[row].real * _power_of_two(target[row].imag - top) / total

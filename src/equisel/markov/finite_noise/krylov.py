@@ -7,14 +7,12 @@ is summed so that its rounding only disturbs the moves in their last digit, as e
 
 import numpy as np
 
-from equisel.errors import TooLargeError
-from equisel.markov.finite_noise.budget import SIMULATE, SPARSE_TERM, allowed_seconds
-from equisel.markov.finite_noise.network import Network
+from equisel.markov.finite_noise.budget import SPARSE_TERM, allowed_seconds
+from equisel.markov.finite_noise.network import Network, NotConvergedError
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import inlined, lean_kernel
-from equisel.numerics.spelling import plural
 from equisel.numerics.wide import two_sum
 from equisel.progress import task
 
@@ -33,9 +31,6 @@ class Krylov:
         self._graph, self._chances = jumps.graph, wide.to_floats(jumps.weights)
         affordable = allowed_seconds() / (8 * len(self._chances) * SPARSE_TERM)
         self._iterations = int(min(iterations, affordable))
-        self._failure = TooLargeError(
-            f"iterating on {plural(jumps.size, 'state')} does not reach full accuracy; {SIMULATE}"
-        )
 
     def solve(self, vector: Numbers, left: bool) -> Numbers:
         exponent = vector.imag.max()
@@ -64,14 +59,14 @@ class Krylov:
                 if (rest[:-1] / values[:-1]).max() * self._spread(values, left) < _ACCURACY:
                     return values + correction
             values = np.maximum(values + correction, values / 100)
-        raise self._failure
+        raise NotConvergedError
 
     def _spread(self, values: Floats, left: bool) -> float:
         """By how much at most a relative residual is multiplied into a relative error."""
         bound = self._correction(values, values, 0.3 / np.sqrt(len(values)))
         slack = self._residual(values, bound, left)
         if not ((slack <= values / 2).all() and bound[:-1].min() > 0):
-            raise self._failure
+            raise NotConvergedError
         return 2 * float((bound[:-1] / values[:-1]).max())
 
     def _step(self, values: Floats) -> Floats:
@@ -104,7 +99,7 @@ class Krylov:
             callback=lambda _: self._advance(1),
         )
         if status > 0:
-            raise self._failure
+            raise NotConvergedError
         return solution * scales * norm
 
 

@@ -37,6 +37,10 @@ class Network(NamedTuple):
         return self._replace(weights=arithmetic.scaled(self.weights, stays, sources)), stays
 
 
+class NotConvergedError(ArithmeticError):
+    """An iteration could not prove its accuracy, and another method must be tried."""
+
+
 class Solver(Protocol):
     @property
     def method(self) -> str: ...

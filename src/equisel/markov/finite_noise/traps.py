@@ -12,20 +12,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from equisel.errors import TooLargeError
 from equisel.markov.finite_noise.budget import (
     BLAS_TERM,
     SIMULATE,
     WIDE_SPARSE_TERM,
-    WIDE_TERM,
     require_time,
 )
 from equisel.markov.finite_noise.elimination import Elimination
-from equisel.markov.finite_noise.network import Network, starts_of
+from equisel.markov.finite_noise.network import Network, NotConvergedError, starts_of
 from equisel.markov.finite_noise.structure import Graph, best_of_each
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Ints
+from equisel.numerics.lanes import LANES
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
 from equisel.numerics.wide import WIDE
@@ -34,31 +33,27 @@ from equisel.progress import task
 _ACCURACY = 2e-12
 _LIKELY = 0.3
 _FEWEST_SWEEPS, _MOST_SWEEPS = 20, 4096
-_MOST_COLUMNS, _BATCH_BYTES = 64, 2**29
 
 
-def find_traps(jumps: Network, stays: Numbers, likely: float = _LIKELY) -> tuple[Ints, Ints]:
-    """The traps, and the other states in an order in which likely moves tend to lead backwards.
+def find_traps(jumps: Network, stays: Numbers, likely: float = _LIKELY) -> Ints:
+    """In each set that no likely move leaves, the state that holds the chain longest.
 
-    A move is likely if it has `likely` times the chance of its state's likeliest. Each set that no
-    likely move leaves gets one trap: the state that holds the chain longest.
+    A move is likely if it has `likely` times the chance of its state's likeliest.
     """
     graph, chances = jumps.graph, wide.to_floats(jumps.weights)
     likeliest = np.maximum.reduceat(chances, graph.starts[:-2])
     least = np.repeat(likely * likeliest, np.diff(graph.starts[:-1]))
     labels, closed = graph.keeping(chances >= least).classes()
-    labels = labels[:-1]
-    traps = best_of_each(labels, wide.to_logs(stays), closed[labels])
-    # Classes are numbered as a depth-first search finishes them. Only speed depends on that.
-    order = np.argsort(labels, kind="stable")
-    return traps.astype(np.int32), order[~np.isin(order, traps)].astype(np.int32)
+    return best_of_each(labels[:-1], wide.to_logs(stays), closed[labels[:-1]]).astype(np.int32)
 
 
 class Censoring:
     """Solves on a chain of jumps, whose rows sum to 1."""
 
-    def __init__(self, jumps: Network, traps: Ints, order: Ints) -> None:
-        self._jumps, self._traps, self._order = jumps, traps, order
+    def __init__(self, jumps: Network, traps: Ints) -> None:
+        self._jumps, self._traps = jumps, traps
+        # Sweeping along the flow saves few sweeps, and makes each five times slower in memory.
+        self._order = np.delete(np.arange(jumps.size, dtype=np.int32), traps)
         self._job = f"sweeping {plural(jumps.size, 'state')} with {plural(len(traps), 'trap')}"
         self._on_traps = Elimination(self._censored()) if len(traps) else None
         self.method = f"censoring onto {plural(len(traps), 'trap')}" if len(traps) else "sweeps"
@@ -68,26 +63,23 @@ class Censoring:
         (starts, targets), weights, _ = self._jumps
         traps, size, count = self._traps, self._jumps.size, len(self._traps)
         ends = np.append(traps, size)
-        widest = max(1, min(_MOST_COLUMNS, _BATCH_BYTES // (16 * size)))
-        batches = np.array_split(np.arange(count + 1), math.ceil((count + 1) / widest))
-        seconds = len(weights) * (2 * (count + 1) * WIDE_TERM + 4 * len(batches) * WIDE_SPARSE_TERM)
+        batches = [slice(first, first + LANES) for first in range(0, count + 1, LANES)]
+        seconds = len(batches) * len(weights) * 2 * WIDE_SPARSE_TERM
         require_time(_FEWEST_SWEEPS * seconds + count**3 / 3 * BLAS_TERM, self._job)
-        require_memory(16 * size * widest + 80 * count**2, self._job, SIMULATE)
+        require_memory(16 * size * LANES + 80 * count**2, self._job, SIMULATE)
         between = (self._order, starts[self._order], starts[self._order + 1], targets, weights)
         out = (np.arange(count, dtype=np.int32), starts[traps], starts[traps + 1], targets, weights)
         matrix = WIDE.zeros((count, count + 1))
         with task("Censoring onto traps", count + 1) as advance:
             for batch in batches:
-                chances = np.empty((size + 1, 2, len(batch)))
-                chances[:] = wide.to_planes(WIDE.zeros((1, len(batch))))
-                chances[ends[batch], :, np.arange(len(batch))] = 1, 0
-                self._settle(
-                    partial(wide.combine_rows, *between, chances, chances, keep=False), seconds
-                )
-                reached = wide.to_planes(matrix[:, batch])
+                width = len(ends[batch])
+                chances, reached = wide.zero_strips(size + 1, width), wide.zero_strips(count, width)
+                chances[0, ends[batch], :, np.arange(width)] = 1, 0
+                sweep = partial(wide.combine_rows, *between, chances, chances, keep=False)
+                self._settle(sweep, seconds)
                 wide.combine_rows(*out, chances, reached, keep=False)
-                matrix[:, batch] = wide.from_planes(reached)
-                advance(len(batch))
+                matrix[:, batch] = wide.from_strips(reached, width)
+                advance(width)
         moves = (matrix.real > 0) & ~np.eye(count, count + 1, dtype=np.bool_)
         graph = Graph(starts_of(moves.sum(axis=1)), np.nonzero(moves)[1].astype(np.int32))
         return Network(graph, matrix[moves], WIDE)
@@ -98,14 +90,15 @@ class Censoring:
 
     def solve(self, vector: Numbers, left: bool) -> Numbers:
         graph, weights = self._reversed if left else self._jumps[:2]
-        order = self._order[::-1].copy() if left else self._order
         base, seconds = np.append(vector, WIDE.zero()), len(weights) * WIDE_SPARSE_TERM
         require_time(_FEWEST_SWEEPS * seconds, self._job)
 
         def spread(at_traps: Numbers) -> Numbers:
             values = WIDE.zeros(len(base))
             values[self._traps] = at_traps
-            sweep = partial(wide.combine_numbers, order, *graph, weights, base, values, values)
+            sweep = partial(
+                wide.combine_numbers, self._order, *graph, weights, base, values, values
+            )
             self._settle(sweep, seconds)
             return values
 
@@ -136,4 +129,4 @@ class Censoring:
                         if needed > _MOST_SWEEPS:
                             break
                     earlier = growth
-        raise TooLargeError(f"{self._job} converges too slowly for full accuracy; {SIMULATE}")
+        raise NotConvergedError

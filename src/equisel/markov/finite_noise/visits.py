@@ -1,6 +1,6 @@
 """Mean visits to a set of states before leaving it, by whichever method suits the chain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +9,13 @@ from equisel.errors import InputError, TooLargeError
 from equisel.markov.finite_noise.budget import BLAS_TERM, SIMULATE, require_time
 from equisel.markov.finite_noise.elimination import Elimination
 from equisel.markov.finite_noise.krylov import Krylov
-from equisel.markov.finite_noise.network import Network, Solver, restrict
+from equisel.markov.finite_noise.network import Network, NotConvergedError, Solver, restrict
 from equisel.markov.finite_noise.structure import Graph
 from equisel.markov.finite_noise.traps import Censoring, find_traps
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.arrays import Bools
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
 from equisel.numerics.wide import WIDE
@@ -25,7 +25,7 @@ _LOWEST_LOG = -1e14
 _NARROW = 1200
 _FEW_MOVES = 5
 _RARE = 1e-4
-_QUICK_ITERATIONS, _MOST_ITERATIONS = 300, 5000
+_QUICK_ITERATIONS, _ITERATIONS_PER_TRAP, _MOST_ITERATIONS = 150, 4, 5000
 
 
 def graph_of(P: MarkovChain) -> Graph:
@@ -51,7 +51,6 @@ class Visits:
         require_memory(64 * len(P.targets), self._job, SIMULATE)
         graph, edges = restrict(graph_of(P), inside)
         self._jumps, self._stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
-        self._solver: Solver | None = None
 
     def total(self, rewards: Numbers) -> Numbers:
         """From each state, the mean sum of `rewards` over the steps before leaving."""
@@ -69,53 +68,41 @@ class Visits:
     def _solve(self, vector: Numbers, left: bool) -> Numbers:
         if not vector.real.any():
             return vector
-        refusals = []
+        estimate = None
         for build in self._methods():
             try:
                 solver = build()
                 solution = solver.solve(vector, left)
+            except NotConvergedError:
+                continue
             except TooLargeError as refusal:
-                refusals.append(refusal)
+                estimate = estimate or refusal
             else:
-                self._solver, self.method = solver, solver.method
+                self.method = solver.method
                 return solution
-        raise next((error for error in refusals if "about" in str(error)), refusals[0])
+        assert estimate is not None
+        raise estimate
 
-    def _methods(self) -> list[Callable[[], Solver]]:
+    def _methods(self) -> Iterator[Callable[[], Solver]]:
         """In the order to try them. Each gives full accuracy or raises."""
-        jumps, known = self._jumps, self._solver
-        methods: list[Callable[[], Solver]] = [] if known is None else [lambda: known]
-        if jumps.size <= _NARROW or self._width <= _NARROW or self._thin:
-            return [
-                *methods,
-                self._eliminate,
-                self._censor,
-                lambda: self._iterate(_MOST_ITERATIONS),
-            ]
-        return [
-            *methods,
-            lambda: self._iterate(_QUICK_ITERATIONS),
-            self._censor,
-            self._eliminate,
-            lambda: self._iterate(_MOST_ITERATIONS),
-        ]
+        jumps, stays = self._jumps, self._stays
+        narrow = jumps.size <= _NARROW or self._thin or self._width <= _NARROW
+        if narrow:
+            yield self._eliminate
+        traps = find_traps(jumps, stays)
+        if not (len(traps) and len(find_traps(jumps, stays, _RARE))):
+            # Worth about as much as the sweeps that it would spare.
+            yield lambda: Krylov(jumps, _QUICK_ITERATIONS + _ITERATIONS_PER_TRAP * len(traps))
+        yield lambda: Censoring(jumps, traps)
+        if not narrow:
+            yield self._eliminate
+        if not len(find_traps(jumps, stays, _RARE**2)):
+            yield lambda: Krylov(jumps, _MOST_ITERATIONS)
 
     def _eliminate(self) -> Solver:
         if self._jumps.size > _NARROW and not self._thin:
             require_time(self._width**3 / 3 * BLAS_TERM, self._job)
         return Elimination(self._jumps)
-
-    def _censor(self) -> Solver:
-        return Censoring(self._jumps, *find_traps(self._jumps, self._stays))
-
-    def _iterate(self, iterations: int) -> Solver:
-        if len(self._deep_traps):
-            raise TooLargeError(f"{self._job} by iteration fails, as some are traps; {SIMULATE}")
-        return Krylov(self._jumps, iterations)
-
-    @cached_property
-    def _deep_traps(self) -> Ints:
-        return find_traps(self._jumps, self._stays, _RARE)[0]
 
     @property
     def _thin(self) -> bool:

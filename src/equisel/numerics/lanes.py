@@ -1,0 +1,102 @@
+"""A few floats in vector registers, for loops that the compiler does not vectorise by itself.
+
+Inside a kernel, lanes support ``+ - * /`` with each other. LLVM maps them onto whatever vector
+unit the processor has.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 8
+_FLOATS, _WORDS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        super().__init__(manager, lanes, _FLOATS)
+
+
+_LANES = _LanesType()
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        return _LANES if left == right == _LANES else None
+
+    type_callable(operation)(lambda context: typer)
+    lower_builtin(operation, _LanesType, _LanesType)(
+        lambda context, builder, signature, arguments: getattr(builder, instruction)(*arguments)
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array_type = signature.args[0]
+    array = context.make_array(array_type)(context, builder, arguments[0])
+    indices = [*cgutils.unpack_tuple(builder, arguments[1]), cgutils.intp_t(0)]
+    pointer = cgutils.get_item_pointer(context, builder, array_type, array, indices)
+    return builder.bitcast(pointer, _FLOATS.as_pointer())
+
+
+@intrinsic
+def load(context: Any, array: Any, index: Any) -> Any:
+    """``array[index]``, for a tuple of int64 that picks `LANES` adjacent floats."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=8)
+
+    return _LANES(array, index), generate
+
+
+@intrinsic
+def store(context: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+
+    return types.none(array, index, lanes), generate
+
+
+@intrinsic
+def broadcast(context: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_FLOATS(None), arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return _LANES(types.float64), generate
+
+
+@intrinsic
+def larger(context: Any, left: Any, right: Any) -> Any:
+    """Lane by lane; `right` where either is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _LANES(left, right), generate
+
+
+@intrinsic
+def shift_bits(context: Any, lanes: Any) -> Any:
+    """The floats whose exponent fields are the lowest bits of these."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = builder.shl(builder.bitcast(arguments[0], _WORDS), _WORDS([52] * LANES))
+        return builder.bitcast(words, _FLOATS)
+
+    return _LANES(lanes), generate
