@@ -1,0 +1,60 @@
+"""The one CSV writer. Users' text stays text when a spreadsheet opens the file."""
+
+import re
+import sys
+from numbers import Number
+from typing import TYPE_CHECKING, Any
+
+from equisel.io.disk import PathLike, atomic_write
+from equisel.io.labels import guard
+from equisel.numerics.spelling import spell_label
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def write_csv(frame: "pd.DataFrame", path: PathLike | None = None) -> None:
+    """Write atomically to `path`, or to standard output where it is None or "-".
+
+    The index is written unless it is the unnamed 0, 1, and so on. Floats keep every digit.
+    """
+    if path is None or path == "-":
+        _as_text(frame).to_csv(sys.stdout, index=False, lineterminator="\n")
+        return
+    with atomic_write(path) as file:
+        _as_text(frame).to_csv(file, index=False, lineterminator="\n")
+
+
+def with_index(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """The same table with its index, where that says anything, as its first columns."""
+    import pandas as pd
+
+    if frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame))):
+        return frame
+    names = ["" if name is None else name for name in frame.index.names]
+    return frame.reset_index(names=names, allow_duplicates=True)
+
+
+def _as_text(frame: "pd.DataFrame") -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = with_index(frame)
+    columns = {
+        position: column if column.dtype.kind in "biuf" else column.map(_cell, na_action="ignore")
+        for position, (_, column) in enumerate(frame.items())
+    }
+    return pd.DataFrame(columns).set_axis([_cell(name) for name in frame.columns], axis=1)
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        if isinstance(value, Number):
+            return str(value)
+        value = spell_label(value)
+    return guard(value if value.isprintable() else _CONTROL.sub(_escaped, value))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return spell_label(found[0])

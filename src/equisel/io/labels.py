@@ -1,0 +1,54 @@
+"""The names that files give to actions and states."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from equisel.io.numbers import NUMBER
+from equisel.numerics.arrays import Longs
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_FORMULA = re.compile(r"'*\s*[-=+@]")
+
+
+def guard(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    return "'" + text if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+
+
+def read_labels(texts: Iterable[str]) -> list[Any]:
+    """A table's labels: whole numbers where all are, and else text, with `guard` undone."""
+    texts = list(texts)
+    if all(map(_WHOLE.fullmatch, texts)):
+        return list(map(int, texts))
+    return [
+        unicodedata.normalize("NFC", text[text[:1] == "'" and bool(_FORMULA.match(text)) :])
+        for text in texts
+    ]
+
+
+def number_labels(texts: list[str]) -> tuple[list[Any], Longs]:
+    """The distinct labels, and the index of each text. Whole numbers ascend; text comes in order
+    of first appearance."""
+    distinct = list(dict.fromkeys(texts))
+    read = read_labels(distinct)
+    labels = sorted(read) if read and isinstance(read[0], int) else list(dict.fromkeys(read))
+    place = dict(zip(labels, range(len(labels)), strict=True))
+    index = dict(zip(distinct, map(place.__getitem__, read), strict=True))
+    return labels, np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+
+
+def distinct_labels(labels: list[Any]) -> list[Any]:
+    """Every action keeps a label: an empty or repeated one gains its position, as in `go#2`."""
+    taken, seen, result = set(labels), {""}, []
+    for position, label in enumerate(labels, 1):
+        if label in seen:
+            while label in taken:
+                label = f"{label}#{position}"
+            taken.add(label)
+        seen.add(label)
+        result.append(label)
+    return result

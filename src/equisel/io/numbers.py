@@ -1,0 +1,110 @@
+"""Numbers as files spell them, read and written so that no tie is made or broken."""
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.numerics.arrays import Floats
+from equisel.numerics.spelling import spell_number
+from equisel.numerics.ticks import EXACT_LIMIT, LARGEST, Scale, read_number, settle
+
+NUMBER = re.compile(
+    r"[-+]?(?:\d+ ?/ ?\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)", re.IGNORECASE
+)
+Locate = Callable[[int], str]
+"""From the position of a number in a list to its place in the file, such as "line 3"."""
+_PRINTED_FLOAT = re.compile(r"\.(?=[\d]*[1-9])|e-", re.IGNORECASE)
+_FLOAT_DIGITS = 16
+_SAMPLE = 1000
+
+
+def read_floats(texts: list[str], locate: Locate) -> Floats:
+    """Finite numbers, each as the nearest float."""
+    return _read(texts, locate)[0]
+
+
+def read_numbers(texts: list[str], locate: Locate) -> Any:
+    """Finite numbers for `settle`: floats where it finds in them what was written, as it does
+    for nearly every file, and else the far slower fractions."""
+    floats, fractions = _read(texts, locate)
+    if any(map(_is_printed_float, texts[:: 1 + len(texts) // _SAMPLE])):
+        return floats
+    if _recovered(floats, fractions):
+        return floats
+    exact = {text: read_number(text) for text in set(texts)}
+    return np.array([exact[text] for text in texts], dtype=object)
+
+
+def _read(texts: list[str], locate: Locate) -> tuple[Floats, list[Any]]:
+    """The floats, and the distinct numbers that were written as fractions."""
+    try:
+        floats = np.fromiter(map(float, texts), np.float64, len(texts))
+        # Python reads 1_0 as ten, and no file means that.
+        if (np.abs(floats) <= LARGEST).all() and "_" not in "".join(texts):
+            return floats, []
+    except ValueError:
+        pass
+    values, fractions = {}, []
+    for text in dict.fromkeys(texts):
+        try:
+            if not NUMBER.fullmatch(text):
+                raise ValueError
+            number = read_number(text) if "/" in text else float(text)
+            if not abs(number) <= LARGEST:
+                raise ValueError
+        except ValueError:
+            raise InputError(f"{locate(texts.index(text))}: {_fault(text)}") from None
+        values[text] = float(number)
+        if "/" in text:
+            fractions.append(number)
+    return np.fromiter(map(values.__getitem__, texts), np.float64, len(texts)), fractions
+
+
+def _fault(text: str) -> str:
+    if not text:
+        return "a number is missing"
+    if NUMBER.fullmatch(text):
+        return f"{text!r:.40} is not a finite number of at most {LARGEST:g} in size"
+    return f"{text!r:.40} is not a number"
+
+
+def _is_printed_float(text: str) -> bool:
+    """Whether a program printed every digit of a float, so that fractions would add nothing."""
+    digits = re.sub(r"\D", "", text.lower().partition("e")[0]).strip("0")
+    return len(digits) >= _FLOAT_DIGITS and _PRINTED_FLOAT.search(text) is not None
+
+
+def _recovered(floats: Floats, fractions: list[Any]) -> bool:
+    try:
+        ticks, scale = settle(floats)
+    except InputError:
+        return False
+    return (
+        scale.exact
+        and np.abs(floats).max(initial=0) < EXACT_LIMIT
+        and np.array_equal(scale.value(ticks), floats)
+        and all((fraction / scale.unit).denominator == 1 for fraction in fractions)
+    )
+
+
+def spell_exactly(ticks: Floats, scale: Scale) -> Any:
+    """An array of text that reads back as the same amounts: decimals, or else fractions."""
+    distinct, places = np.unique(ticks, return_inverse=True)
+    if scale.exact:
+        texts = [_spell(int(count) * scale.unit) for count in distinct.tolist()]
+    else:
+        texts = list(map(repr, scale.value(distinct).tolist()))
+    return np.array(texts, dtype=object)[places].reshape(ticks.shape)
+
+
+def _spell(number: Fraction) -> str:
+    if number.denominator > 1 and 10 ** int(math.log2(number.denominator)) % number.denominator == 0:
+        decimal = spell_number(float(number), _FLOAT_DIGITS - 1)
+        if Fraction(decimal) == number:
+            return decimal
+    return str(number)
