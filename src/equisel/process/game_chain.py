@@ -3,8 +3,10 @@
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
+from equisel.process.memory_chain import MemoryChain
 from equisel.process.revision_chain import RevisionChain
 from equisel.rules.log_linear import NeighbourhoodLogit
+from equisel.rules.memory import MemoryRule
 from equisel.rules.names import parse_rule
 from equisel.rules.revision import RevisionRule
 from equisel.rules.rule import Rule
@@ -17,4 +19,6 @@ def chain(game: Game, rule: Rule | str) -> Chain:
     rule = parse_rule(rule)
     if isinstance(rule, RevisionRule | NeighbourhoodLogit):
         return RevisionChain(game, rule)
+    if isinstance(rule, MemoryRule):
+        return MemoryChain(game, rule)
     raise InputError(f"{rule.name} has no finite chain, so it has no exact analysis; simulate it")

@@ -1,0 +1,132 @@
+"""The chain of a rule with memory, on the full states that play can reach from rest."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.markov.chain import CostGraph
+from equisel.markov.states import Projection, State, StateSpace
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.limits import require_memory, require_states
+from equisel.numerics.spelling import spell_count
+from equisel.process.merging import merge_terms
+from equisel.process.played_chain import PlayedChain
+from equisel.progress import task
+from equisel.rules.memory import MemoryRule, Successors
+
+_BATCH_TERMS, _MOST_TERMS = 2**19, 2**27
+_BYTES_PER_TERM = 28
+_INSTEAD = "use simulate instead"
+
+
+class FullStates(StateSpace):
+    """In the order of their codes."""
+
+    def __init__(self, successors: Successors, codes: Longs) -> None:
+        self.successors, self.codes, self.size = successors, codes, len(codes)
+
+    def indices(self, codes: Any) -> Any:
+        return codes if self.size == self.successors.codes else self.codes.searchsorted(codes)
+
+    def take(self, indices: Any) -> list[State]:
+        chosen = self.codes[np.asarray(indices, dtype=np.int64)]
+        return list(map(self.successors.label, chosen.tolist()))
+
+    def find(self, state: State) -> int | None:
+        code = self.successors.code(state)
+        index = self.size if code is None else int(self.indices(code))
+        return index if index < self.size and self.codes[index] == code else None
+
+
+class MemoryChain(PlayedChain):
+    rule: MemoryRule
+
+    @cached_property
+    def successors(self) -> Successors:
+        return self.rule.successors(self.game)
+
+    @cached_property
+    def states(self) -> FullStates:
+        self.require_listable()
+        successors, state_of = self.successors, self.successors.roster.state_of
+        resting = successors.resting(np.arange(len(state_of)))
+        states = FullStates(successors, self._reach(resting))
+        # A simulated population starts with its players in the order of their actions.
+        in_order = np.unique(state_of, return_index=True)[1]
+        states.projection = Projection(
+            self.game.states,
+            state_of[successors.profile(states.codes)],
+            states.indices(resting[in_order]),
+        )
+        return states
+
+    def require_listable(self) -> None:
+        size, terms = self.successors.size, self.successors.size * self.successors.fan
+        job = f"the chain of {self.rule.name}"
+        require_states(size, job, _INSTEAD)
+        if terms > _MOST_TERMS or self.successors.codes >= 2**62:
+            raise TooLargeError(
+                f"{job} has up to {spell_count(size)} states and {spell_count(terms)} moves, "
+                f"which are too many to list; {_INSTEAD}"
+            )
+        require_memory(_BYTES_PER_TERM * terms, job, _INSTEAD)
+
+    def build_graph(self) -> CostGraph:
+        degrees, targets, costs = np.zeros(self.states.size + 1, dtype=np.int64), [], []
+        for sources, ends, ticks, _ in self._moves(math.inf):
+            moves = sources != ends
+            counts = np.bincount(sources[moves] - sources[0])
+            degrees[sources[0] + 1 :][: len(counts)] = counts
+            targets.append(ends[moves].astype(np.int32))
+            costs.append(ticks[moves])
+        scale = self.successors.scale
+        return CostGraph(degrees.cumsum(), np.concatenate(targets), np.concatenate(costs), scale)
+
+    def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
+        beta = self.successors.scale.beta(temperature)
+        log_moves, log_stay = [], np.full(self.states.size, -np.inf)
+        for sources, ends, costs, logs in self._moves(beta):
+            stays = sources == ends
+            logs[stays & (costs > 0)] -= beta * costs[stays & (costs > 0)]
+            log_stay[sources[stays]] = logs[stays]
+            log_moves.append(logs[~stays])
+        return np.concatenate(log_moves), log_stay
+
+    def _reach(self, codes: Longs) -> Longs:
+        found = frontier = np.unique(codes)
+        while len(frontier) and len(found) < self.successors.size:
+            batches = (self.successors.terms(part, math.inf) for part in self._batches(frontier))
+            reached = np.concatenate(
+                [_distinct(ends[costs < np.inf]) for ends, costs, _ in batches]
+            )
+            frontier = np.setdiff1d(_distinct(reached), found, assume_unique=True)
+            found = np.sort(np.concatenate([found, frontier]), kind="stable")
+        return found
+
+    def _moves(self, beta: float) -> Iterator[tuple[Longs, Longs, Floats, Floats]]:
+        """Source, target, cost and log factor, in order, staying included."""
+        states, tolerance = self.states, self.successors.scale.tolerance
+        for codes in self._batches(states.codes):
+            targets, costs, logs = self.successors.terms(codes, beta)
+            possible = costs < np.inf
+            sources = np.repeat(states.indices(codes), possible.sum(axis=1))
+            keys = sources * states.size + states.indices(targets[possible])
+            keys, costs, logs = merge_terms(keys, costs[possible], logs[possible], beta, tolerance)
+            yield *np.divmod(keys, states.size), costs, logs
+
+    def _batches(self, codes: Longs) -> Iterator[Longs]:
+        rows = max(1, _BATCH_TERMS // self.successors.fan)
+        with task("Listing moves", len(codes)) as advance:
+            for first in range(0, len(codes), rows):
+                yield codes[first : first + rows]
+                advance(rows)
+
+
+def _distinct(codes: Longs) -> Longs:
+    """As `np.unique`, whose hashing is several times slower on codes that are nearly sorted."""
+    codes = np.sort(codes)
+    return codes[np.diff(codes, prepend=-1) != 0]

@@ -1,0 +1,198 @@
+"""Adaptive play (Young, "The evolution of conventions", 1993)."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.markov.states import State
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.random import Stream
+from equisel.numerics.terms import boltzmann
+from equisel.numerics.ticks import EXACT_LIMIT, RELATIVE_TOLERANCE, Scale
+from equisel.rules.dynamics import Dynamics
+from equisel.rules.memory import MemoryDynamics, MemoryRule, Successors, Terms, players_of
+from equisel.rules.roster import Roster
+
+
+@dataclass(frozen=True)
+class AdaptivePlay(MemoryRule):
+    """Each player best-replies to its own `sample` of the last `memory` profiles, ties uniform.
+
+    With probability eps = exp(-1/T) it picks at random instead.
+    """
+
+    counts_mistakes = True
+    memory: int
+    sample: int
+
+    def __post_init__(self) -> None:
+        for name in ("memory", "sample"):
+            object.__setattr__(self, name, whole_number(getattr(self, name), name, 1))
+        if self.sample > self.memory:
+            raise InputError(f"a sample of {self.sample} cannot exceed the memory of {self.memory}")
+
+    def dynamics(self, game: Game) -> Dynamics:
+        players, play = game.states.players, game.play()
+        widest = max(int(play.most_choices(mover)) for mover in range(len(game.shape)))
+        needed = 8.0 * players * (self.memory + 2 * widest + 4)
+        require_memory(needed, "the players' memory", "shorten it, or use a rule without one")
+        return AdaptiveDynamics(
+            *players_of(game),
+            self.sample,
+            self.sample * game.scale.tolerance,
+            EXACT_LIMIT if game.scale.exact else 0.0,
+            np.zeros((self.memory, players), dtype=np.int64),
+            np.zeros(1, dtype=np.int64),
+            *np.zeros((2, players), dtype=np.int64),
+            np.zeros((players, widest), dtype=np.int64),
+            np.zeros((players, widest)),
+            np.zeros(players),
+        )
+
+    def successors(self, game: Game) -> Successors:
+        return Histories(Roster(game), self.memory, self.sample)
+
+
+class AdaptiveDynamics(MemoryDynamics):
+    sample: int
+    tolerance: float
+    exact_below: float
+    history: Longs
+    """A ring of profiles, which starts at `oldest[0]`."""
+    oldest: Longs
+    # The rest is room for one step, by player.
+    unsampled: Longs
+    choices: Longs
+    options: Longs
+    totals: Floats
+    magnitudes: Floats
+
+    def reset(self) -> None:
+        self.locate()
+        self.oldest[0] = 0
+        for period in range(len(self.history)):
+            for player in range(len(self.actions)):
+                self.history[period, player] = self.actions[player]
+
+    def step(self, stream: Stream, beta: float) -> bool:
+        for player in range(len(self.actions)):
+            mover = self.mover(player)
+            self.unsampled[player], self.magnitudes[player] = self.sample, 0.0
+            self.choices[player] = self.play.choices(mover)
+            for option in range(self.choices[player]):
+                self.options[player, option] = self.play.choice(mover, option)
+                self.totals[player, option] = 0.0
+        self.replay(stream)
+        eps, period, changed = boltzmann(1.0, beta), self.oldest[0], False
+        for player in range(len(self.actions)):
+            if stream.uniform() < eps:
+                option = stream.below(self.choices[player])
+            else:
+                option = self.best_reply(player, stream)
+            self.history[period, player] = self.options[player, option]
+            changed |= self.switch(player, self.options[player, option])
+        self.oldest[0] = period + 1 if period + 1 < len(self.history) else 0
+        return changed
+
+    def replay(self, stream: Stream) -> None:
+        """Go through the history, which ends where play is, and total each player's sample."""
+        period = self.oldest[0]
+        for left in range(len(self.history), 0, -1):
+            for player in range(len(self.actions)):
+                self.switch(player, self.history[period, player])
+            for player in range(len(self.actions)):
+                if stream.below(left) < self.unsampled[player]:
+                    self.unsampled[player] -= 1
+                    largest = 0.0
+                    for option in range(self.choices[player]):
+                        payoff = self.play.payoff(self.mover(player), self.options[player, option])
+                        self.totals[player, option] += payoff
+                        largest = max(largest, abs(payoff))
+                    self.magnitudes[player] += largest
+            period = period + 1 if period + 1 < len(self.history) else 0
+
+    def best_reply(self, player: int, stream: Stream) -> int:
+        top, slack = -math.inf, self.tolerance
+        for option in range(self.choices[player]):
+            top = max(top, self.totals[player, option])
+        if self.magnitudes[player] > self.exact_below:
+            slack = max(slack, RELATIVE_TOLERANCE * self.magnitudes[player])
+        best, ties = 0, 0
+        for option in range(self.choices[player]):
+            if self.totals[player, option] >= top - slack:
+                ties += 1
+                if ties == 1 or stream.below(ties) == 0:
+                    best = option
+        return best
+
+
+def tie_tolerance(roster: Roster, sample: int) -> float:
+    """How near two sums of `sample` payoffs must be to tie."""
+    summed = roster.scale.reaching(sample * float(np.abs(roster.payoffs).max()))
+    return max(summed.tolerance, sample * roster.scale.tolerance)
+
+
+class Histories(Successors):
+    """A code's digits are the profiles remembered, the latest last."""
+
+    def __init__(self, roster: Roster, memory: int, sample: int) -> None:
+        super().__init__(roster)
+        self.memory, self.sample, self.base = memory, sample, roster.profiles.size
+        self.fan = math.prod(options.shape[1] for options in roster.options)
+        self.size, self.codes = self.base * self.fan ** (memory - 1), self.base**memory
+        self.scale, self.tolerance = Scale(), tie_tolerance(roster, sample)
+
+    def resting(self, profiles: Longs) -> Longs:
+        return profiles * sum(self.base**age for age in range(self.memory))
+
+    def profile(self, codes: Longs) -> Longs:
+        return codes % self.base
+
+    def terms(self, codes: Longs, beta: float) -> Terms:
+        places = self.base ** np.arange(self.memory)
+        history, eps = codes[:, np.newaxis] // places % self.base, boltzmann(1.0, beta)
+        parts = [Terms(codes[:, None] % places[-1] * self.base, *np.zeros((2, len(codes), 1)))]
+        for player, stride in enumerate(self.roster.profiles.strides):
+            options = self.roster.options[player][history[:, 0]]
+            faced = np.sort(history - stride * self.roster.actions[player][history], axis=1)
+            replies = self._replies(player, faced, options)
+            chance = 1 / (options >= 0).sum(axis=1, keepdims=True)
+            costs = np.where(options < 0, np.inf, replies == 0)
+            factors = np.where(replies > 0, (1 - eps) * replies + eps * chance, chance)
+            parts.append(Terms(options * stride, costs, np.log(factors)))
+        return reduce(Terms.joint, parts)
+
+    def _replies(self, player: int, faced: Longs, options: Any) -> Floats:
+        """The chance that each option is the best reply chosen. Few rows differ."""
+        rows = np.ascontiguousarray(np.column_stack([faced, options]))
+        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+        keys = keys if self.roster.constrained else faced @ self.base ** np.arange(self.memory)
+        _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        return np.array([self._law(player, faced[row], options[row]) for row in firsts])[inverse]
+
+    def _law(self, player: int, faced: Longs, options: Longs) -> Floats:
+        seen, counts = (part.tolist() for part in np.unique(faced, return_counts=True))
+        draws = itertools.product(*(range(min(count, self.sample) + 1) for count in counts))
+        samples = [draw for draw in draws if sum(draw) == self.sample]
+        ways = np.array([math.prod(map(math.comb, counts, draw)) for draw in samples])
+        against = np.add.outer(seen, options.clip(0) * self.roster.profiles.strides[player])
+        totals = np.where(options < 0, -np.inf, samples @ self.roster.payoffs[player][against])
+        best = totals >= totals.max(axis=1, keepdims=True) - self.tolerance
+        return ways / ways.sum() @ (best / best.sum(axis=1, keepdims=True))
+
+    def label(self, code: int) -> State:
+        digits = [code // self.base**age % self.base for age in reversed(range(self.memory))]
+        return tuple(self.roster.profiles.take(digits))
+
+    def code(self, label: State) -> int | None:
+        if not isinstance(label, tuple) or len(label) != self.memory:
+            return None
+        digits: list[Any] = [self.roster.profiles.find(profile) for profile in label]
+        return None if None in digits else reduce(lambda high, low: high * self.base + low, digits)

@@ -1,0 +1,220 @@
+"""Payoff-based log-linear learning (Marden and Shamma, 2008)."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.markov.states import State
+from equisel.numerics.arrays import Bools, Floats, Longs
+from equisel.numerics.limits import temperature_of
+from equisel.numerics.random import Stream
+from equisel.numerics.spelling import spell_log, spell_number
+from equisel.numerics.terms import boltzmann
+from equisel.numerics.ticks import LARGEST, RELATIVE_TOLERANCE, SMALLEST, Scale, settle
+from equisel.rules.dynamics import Dynamics
+from equisel.rules.memory import MemoryDynamics, MemoryRule, Successors, Terms, players_of
+from equisel.rules.roster import Roster
+from equisel.rules.safe_exponent import safe_exponent
+
+
+@dataclass(frozen=True)
+class PayoffBased(MemoryRule):
+    """Players see only their own payoffs. Each has a baseline action and a baseline payoff.
+
+    With probability exp(-exponent / T) a player tries an action at random, and makes a logit choice
+    between the payoff that it got and its baseline. Any other takes what it got as its baseline.
+    The default exponent is large enough for the game's potential to decide what is stable.
+    """
+
+    exponent: float | None = None
+
+    def __post_init__(self) -> None:
+        given = self.exponent
+        is_number = isinstance(given, Real) and not isinstance(given, bool)
+        if given is not None and not (is_number and SMALLEST <= given <= LARGEST):
+            raise InputError(f"exponent must be a finite number above 0, not {given!r}")
+
+    def exponent_for(self, game: Game) -> float:
+        """The exponent in force, in units of payoff."""
+        return float(self._exponent(game))
+
+    def experiment_rate(
+        self, game: Game, T: float | None = None, *, eps: float | None = None
+    ) -> float:
+        """A player's chance to experiment in a step."""
+        return boltzmann(self.exponent_for(game), Scale().beta(temperature_of(T, eps)))
+
+    def remark(self, game: Game, temperature: float | None = None) -> str:
+        exponent = self.exponent_for(game)
+        rate = f"exp(-{spell_number(exponent)}/T)"
+        if temperature:
+            rate += f" = {spell_log(-exponent / temperature, 3)}"
+        source = " The exponent is the safe default for this game." * (self.exponent is None)
+        return f"In a step, each player experiments with probability {rate}.{source}"
+
+    def dynamics(self, game: Game) -> Dynamics:
+        players = game.states.players
+        exponent = float(self._exponent(game) / game.scale.unit)
+        room = np.zeros(players), np.zeros(players, dtype=np.int64), np.zeros(players, np.bool_)
+        return PayoffDynamics(*players_of(game), exponent, *room, np.zeros(3), np.ones(1, np.bool_))
+
+    def successors(self, game: Game) -> Successors:
+        return Baselines(Roster(game), self._exponent(game))
+
+    def _exponent(self, game: Game) -> Fraction | float:
+        if self.exponent is None:
+            return safe_exponent(game)
+        ticks, scale = settle([self.exponent], "the exponent")
+        return scale.fraction(ticks[0]) or float(self.exponent)
+
+
+class PayoffDynamics(MemoryDynamics):
+    """Between steps, play is at the baseline actions."""
+
+    exponent: float
+    baselines: Floats
+    before: Longs
+    trying: Bools
+    memo: Floats
+    """The last beta, the logarithm of one player's chance not to experiment, and anyone's to."""
+    stale: Bools
+    """Whether some baseline payoff may differ from the payoff of the baseline actions."""
+
+    def reset(self) -> None:
+        self.locate()
+        self.memo[0], self.stale[0] = math.nan, False
+        for player in range(len(self.actions)):
+            self.baselines[player] = self.play.payoff(self.mover(player), self.actions[player])
+
+    def step(self, stream: Stream, beta: float) -> bool:
+        players = len(self.actions)
+        if beta != self.memo[0]:
+            self.memo[0], self.memo[1] = beta, math.log1p(-boltzmann(self.exponent, beta))
+            self.memo[2] = -math.expm1(players * self.memo[1])
+        draw = stream.uniform()
+        anyone = draw < self.memo[2]
+        if not (anyone or self.stale[0]):
+            return False
+        for player in range(players):
+            self.before[player], self.trying[player] = self.actions[player], False
+        # The gaps between experimenters are geometric. All choose before any moves.
+        position = math.log1p(-draw) / self.memo[1] if anyone else math.inf
+        while position < players:
+            player = int(position)
+            option = stream.below(self.play.choices(self.mover(player)))
+            self.before[player] = self.play.choice(self.mover(player), option)
+            self.trying[player] = True
+            position = player + 1 + math.log1p(-stream.uniform()) / self.memo[1]
+        self.stale[0] = anyone
+        return self.learn(stream, beta)
+
+    def learn(self, stream: Stream, beta: float) -> bool:
+        """Play the trials, which wait in `before`, and go back on those that are turned down."""
+        for player in range(len(self.actions)):
+            trial, self.before[player] = self.before[player], self.actions[player]
+            self.switch(player, trial)
+        for player in range(len(self.actions)):
+            payoff = self.play.payoff(self.mover(player), self.actions[player])
+            if self.trying[player]:
+                gain = payoff - self.baselines[player]
+                odds = boltzmann(abs(gain), beta)
+                if (stream.uniform() * (1 + odds) < 1) != (gain > 0):
+                    continue
+            self.baselines[player], self.trying[player] = payoff, False
+        changed = False
+        for player in range(len(self.actions)):
+            if self.trying[player]:
+                self.switch(player, self.before[player])
+            changed |= self.actions[player] != self.before[player]
+        return changed
+
+
+class Baselines(Successors):
+    """A code has a digit for each player: its baseline, among all its (action, payoff) pairs."""
+
+    def __init__(self, roster: Roster, exponent: Fraction | float) -> None:
+        super().__init__(roster)
+        payoffs, self.exponent, self.scale = _common_ticks(roster, exponent)
+        # By player: the action and the payoff of each digit, and the digit of each profile.
+        self.actions, self.payoffs, self.digits = [], [], []
+        for actions, own in zip(roster.actions, payoffs, strict=True):
+            order = np.lexsort((own, actions))
+            is_new = np.diff(actions[order], prepend=-1) > 0
+            is_new[1:] |= np.diff(own[order]) > self.scale.tolerance
+            self.actions.append(actions[order[is_new]])
+            self.payoffs.append(own[order[is_new]])
+            self.digits.append((is_new.cumsum() - 1)[order.argsort()])
+        self.bases = list(map(len, self.actions))
+        self.size = self.codes = math.prod(self.bases)
+        self.fan = math.prod(1 + 2 * options.shape[1] for options in roster.options)
+
+    def resting(self, profiles: Longs) -> Longs:
+        return np.ravel_multi_index([digits[profiles] for digits in self.digits], self.bases)
+
+    def profile(self, codes: Longs) -> Longs:
+        pairs = zip(self.actions, np.unravel_index(codes, self.bases), strict=True)
+        return self.roster.profiles.strides @ [actions[digit] for actions, digit in pairs]
+
+    def terms(self, codes: Longs, beta: float) -> Terms:
+        profiles, roster = self.profile(codes), self.roster
+        trials = [self._trials(player, profiles, beta) for player in range(len(self.bases))]
+        played, costs, logs = reduce(Terms.joint, trials)
+        # Outcome 0 of a player is no trial; then come the trials adopted, and those turned down.
+        kinds = np.indices([trial.costs.shape[1] for trial in trials]).reshape(len(trials), -1)
+        targets = np.zeros_like(played)
+        for player, own in enumerate(np.unravel_index(codes, self.bases)):
+            got, tried = self.digits[player][played], kinds[player] > 0
+            adopts = kinds[player] <= roster.options[player].shape[1]
+            gains = self.payoffs[player][got] - self.payoffs[player][own, np.newaxis]
+            costs += np.where(tried, np.maximum(np.where(adopts, -gains, gains), 0), 0)
+            odds = np.exp(-beta * np.abs(gains)) if beta < math.inf else gains == 0
+            logs -= tried * np.log1p(odds, dtype=np.float64)
+            targets = targets * self.bases[player] + np.where(adopts, got, own[:, np.newaxis])
+        return Terms(targets, costs, logs)
+
+    def _trials(self, player: int, profiles: Longs, beta: float) -> Terms:
+        """What the player may play, as its part of a profile."""
+        options = self.roster.options[player][profiles]
+        actions = np.column_stack([self.roster.actions[player, profiles], options, options])
+        costs = np.where(actions < 0, np.inf, self.exponent)
+        logs = np.zeros_like(costs) - np.log((options >= 0).sum(axis=1, keepdims=True))
+        content = -math.expm1(-beta * self.exponent)
+        costs[:, 0], logs[:, 0] = 0, math.log(content) if content else -math.inf
+        return Terms(actions.clip(0) * self.roster.profiles.strides[player], costs, logs)
+
+    def label(self, code: int) -> State:
+        pairs = zip(self.payoffs, np.unravel_index(code, self.bases), strict=True)
+        baselines = tuple(self.scale.value(float(payoffs[digit])) for payoffs, digit in pairs)
+        return self.roster.profiles.take(self.profile(np.array([code])))[0], baselines
+
+    def code(self, label: State) -> int | None:
+        if not (isinstance(label, tuple) and len(label) == 2 and isinstance(label[1], tuple)):
+            return None
+        profile, code = self.roster.profiles.find(label[0]), 0
+        if profile is None or len(label[1]) != len(self.bases):
+            return None
+        for player, baseline in enumerate(label[1]):
+            fits = self.actions[player] == self.roster.actions[player, profile]
+            fits &= self.scale.value(self.payoffs[player]) == baseline
+            if not fits.any():
+                return None
+            code = code * self.bases[player] + int(fits.argmax())
+        return code
+
+
+def _common_ticks(roster: Roster, exponent: Any) -> tuple[Floats, float, Scale]:
+    """The payoffs and the exponent in one unit, so that their sums tie when they should."""
+    scale, ratio = roster.scale, exponent / roster.scale.unit
+    reach = len(roster.payoffs) * (2 * float(np.abs(roster.payoffs).max()) + float(ratio))
+    if scale.exact and isinstance(ratio, Fraction):
+        finer = scale.divided(ratio.denominator).reaching(reach * ratio.denominator)
+        return roster.payoffs * ratio.denominator, float(ratio.numerator), finer
+    tolerance = max(scale.tolerance, RELATIVE_TOLERANCE * reach)
+    return roster.payoffs, float(ratio), Scale(scale.unit, tolerance, exact=False)

@@ -1,0 +1,45 @@
+"""How rare experiments must be for payoff-based learning to select as log-linear learning does.
+
+Players who experiment in the same step mislead each other. No least-cost tree uses such a step once
+the exponent exceeds twice the largest change that a player can make to its own payoff, or the range
+of the exact potential.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.numerics.spelling import spell_count
+
+_MOST_PAYOFFS = 2**25
+# The error at temperature T is of order exp(-(exponent - bound) / T), so the margin is not tiny.
+_MARGIN = Fraction(5, 4)
+
+
+def safe_exponent(game: Game) -> Fraction | float:
+    if game.states.size * sum(game.shape) > _MOST_PAYOFFS:
+        raise InputError(
+            f"this game has {spell_count(game.states.size)} states, too many to search for a safe "
+            "exponent. Give one above twice the most that a player's move can change its payoff, "
+            "as in payoff-based:exponent=10"
+        )
+    bound, scale = 2 * _largest_change(game), game.survey.scale
+    potential = game.potential_ticks() if game.unconstrained() is game else None
+    if potential is not None:
+        bound = min(bound, float(np.ptp(potential)))
+    if bound <= scale.tolerance:
+        return Fraction(1)
+    return _MARGIN * (scale.fraction(bound) or scale.value(bound))
+
+
+def _largest_change(game: Game) -> float:
+    largest = 0.0
+    for block in game.survey.blocks():
+        movers = np.repeat(np.arange(len(block.offsets) - 1), np.diff(block.offsets))
+        used = np.arange(len(movers)) - block.offsets[movers] < block.choices[:, movers]
+        own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
+        changes = np.abs(block.payoffs - own[:, movers])
+        largest = max(largest, float(changes.max(where=used, initial=0)))
+    return largest
