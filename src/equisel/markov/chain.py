@@ -30,6 +30,10 @@ class CostGraph(NamedTuple):
     costs: Floats
     scale: Scale
 
+    def ends(self, move: int) -> list[int]:
+        """The source and the target of a move."""
+        return [int(self.starts.searchsorted(move, "right")) - 1, int(self.targets[move])]
+
 
 class Chain:
     """A chain whose moves have probability ``factor(T) * exp(-cost / T)``.

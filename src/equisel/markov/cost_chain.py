@@ -136,7 +136,8 @@ def _read_matrix(matrix: Any, name: str) -> tuple[int, Longs, Longs, Any]:
         matrix = np.asarray(matrix, dtype=None if hasattr(matrix, "shape") else object)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(
-            f"{name} must be a square matrix, a mapping or a NetworkX graph; got shape {matrix.shape}"
+            f"{name} must be a square matrix, a mapping or a NetworkX graph; "
+            f"got shape {matrix.shape}"
         )
     size = matrix.shape[0]
     if not sparse:

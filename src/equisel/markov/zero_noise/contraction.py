@@ -16,12 +16,15 @@ from equisel.markov.zero_noise.exit_heap import EXIT, pop, push
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import inlined, lean_kernel
 from equisel.numerics.limits import require_memory
+from equisel.numerics.prefetch import prefetch
 from equisel.progress import task
 
 NEVER = 2**63 - 1
 """The exit height of a set that cannot be left."""
 _HIGHEST, _COST_BITS, _COARSER = 2**62, 58, 2.0**-4
 _ROUNDS_PER_CALL = 2**18
+_SWEEPS_PER_POP = 16
+_LOOKAHEAD = 5
 _BYTES_PER_STATE = 320
 _DONE, _PAUSED, _FULL, _OVERFLOW = range(4)
 
@@ -32,7 +35,9 @@ _SET = np.dtype(
     align=True,
 )
 # A set on the path. A key in its heap, less `origin`, is a height above the set's bottom.
-_STEP = np.dtype([(name, np.int64) for name in ("set", "heap", "base", "count", "origin")])
+_STEP = np.dtype(
+    [(name, np.int64) for name in ("set", "heap", "base", "count", "origin", "popped")]
+)
 # `key` is the cheapest exit to this state in heap number `heap`, so dearer ones need not enter it.
 _MARK = np.dtype([("key", np.int64), ("heap", np.int32), ("position", np.int32)], align=True)
 _CURSOR = np.dtype([(name, np.int64) for name in ("top", "met", "sets", "unmet", "room")])
@@ -159,6 +164,14 @@ def _end_of_heap(path: Any, step: int) -> int:
 
 
 @inlined
+def _prefetch_row(state: int, starts: Longs, targets: Ints, costs: Floats) -> None:
+    for offset in (0, 8, 16, 24):
+        prefetch(costs, starts[state] + offset)
+    for offset in (0, 16):
+        prefetch(targets, starts[state] + offset)
+
+
+@inlined
 def _meet(
     state: int,
     starts: Longs,
@@ -175,6 +188,7 @@ def _meet(
     """Put a new state on the path. Its moves enter no heap until it merges."""
     position, least, target = at["met"], math.inf, state
     for move in range(starts[state], starts[state + 1]):
+        prefetch(marks, targets[move])
         target = targets[move] if costs[move] < least else target
         least = min(least, costs[move])
     single = sets[position]
@@ -185,7 +199,7 @@ def _meet(
     members[position], marks[state]["position"] = state, position
 
     step = path[at["top"] + 1]
-    step["set"], step["heap"] = position, position
+    step["set"], step["heap"], step["popped"] = position, position, 0
     step["base"], step["count"] = _end_of_heap(path, at["top"]), 0
     step["origin"] = _in_grains(energy[state], grains) if len(energy) else 0
     at["top"] += 1
@@ -267,9 +281,24 @@ def _merge(
                 _offer(heaps, into, marks, first, key, state, targets[move])
 
     base, count, free = into["base"], into["count"], _end_of_heap(path, low - 1)
+    into["popped"] = max(into["popped"] - 1, 0)
     while count and marks[heaps[base]["target"]]["position"] >= first:
-        pop(heaps, base, count)
-        count -= 1
+        into["popped"] += 1
+        if into["popped"] * _SWEEPS_PER_POP < count:
+            pop(heaps, base, count)
+            count -= 1
+            continue
+        # Exits that now lead inside are far cheaper to sweep out together than to pop.
+        end, count, into["popped"] = base + count, 0, 0
+        for slot in range(base, end):
+            move = heaps[slot]
+            mark = marks[move["target"]]
+            beaten = (mark["heap"] == into["heap"]) & (mark["key"] < move["key"])
+            if (mark["position"] < first) & ~beaten:
+                push(heaps, base, count, move["key"], move["source"], move["target"])
+                count += 1
+    for slot in range(base, base + min(count, _LOOKAHEAD)):
+        _prefetch_row(heaps[slot]["target"], starts, targets, costs)
     if base - free > count:
         for slot in range(count):
             heaps[free + slot] = heaps[base + slot]
@@ -283,6 +312,6 @@ def _merge(
         merged["source"], merged["target"] = heaps[base]["source"], heaps[base]["target"]
     step = path[low]
     step["set"], step["heap"], step["origin"] = at["sets"], into["heap"], origin
-    step["base"], step["count"] = base, count
+    step["base"], step["count"], step["popped"] = base, count, into["popped"]
     at["top"] = low
     at["sets"] += 1

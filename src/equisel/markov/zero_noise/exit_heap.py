@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from equisel.numerics.jit import inlined
+from equisel.numerics.prefetch import prefetch
 
 EXIT = np.dtype([("key", np.int64), ("source", np.int32), ("target", np.int32)], align=True)
 # Four exits fill a cache line.
@@ -32,6 +33,8 @@ def pop(heaps: Any, base: int, count: int) -> None:
     key, hole = heaps[last]["key"], base
     while True:
         first = base + (hole - base) * _ARITY + 1
+        for line in range(_ARITY + 1):
+            prefetch(heaps, base + (first - base + line) * _ARITY + 1)
         cheapest, least = last, key
         for below in range(first, min(first + _ARITY, last)):
             other = heaps[below]["key"]

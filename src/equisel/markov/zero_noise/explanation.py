@@ -6,6 +6,7 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.markov.zero_noise import ellison
+from equisel.markov.zero_noise.paths import costs_from
 from equisel.markov.zero_noise.reading import read_indices, read_space, read_states, spell_states
 from equisel.markov.zero_noise.wording import paragraph, spell_ties, spell_time
 from equisel.numerics.arrays import Floats, Longs
@@ -14,7 +15,7 @@ from equisel.numerics.spelling import plural, spell_count, spell_number, spell_t
 if TYPE_CHECKING:
     from equisel.markov.zero_noise.stability import Stability
 
-_CLASSES_SHOWN, _MASSES_SHOWN, _MOST_IN_JSON = 8, 4, 1000
+_CLASSES_SHOWN, _CLASSES_CROSSED, _MASSES_SHOWN, _MOST_IN_JSON = 7, 4, 4, 1000
 # Printing should not take much longer than the result did: past these, the extras are left out.
 _MOST_MOVES_SEARCHED, _MOST_STATES_SOLVED = 2**21, 2**12
 
@@ -93,21 +94,25 @@ def _classes(result: "Stability") -> str:
     scale, total, radii = nesting.scale, len(nesting.classes), ellison.class_radii(nesting)
     if total == 1:
         return paragraph("Even without noise, play ends there from every start.")
-    rows = [("class", "potential", "above least", "radius")]
-    for place in _lowest_classes(result, _CLASSES_SHOWN):
-        inside = nesting.inside(nesting.classes[place])
-        height = nesting.height[inside[0]]
-        amounts = (height + nesting.least_tree_cost, height, radii[place])
-        rows.append(
-            (spell_states(states, inside, 4, 48), *(spell_ticks(a, scale) for a in amounts))
-        )  # type: ignore[arg-type]
+    places = _lowest_classes(result, _CLASSES_SHOWN)
+    delegates = nesting.earliest[nesting.classes[places]]
+    graph = result.chain.graph
+    crossed = total <= _CLASSES_CROSSED and len(graph.targets) <= _MOST_MOVES_SEARCHED
+    rows = [["", "class", "potential", "radius", *(f"to {k + 1}" for k in range(total * crossed))]]
+    for row, (place, delegate) in enumerate(zip(places, delegates, strict=True), 1):
+        amounts = [nesting.height[delegate] + nesting.least_tree_cost, radii[place]]
+        if crossed:
+            amounts.extend(costs_from(graph, np.arange(nesting.size) == delegate)[delegates])
+        name = spell_states(states, nesting.inside(nesting.classes[place]), 4, 40)
+        rows.append([str(row), name, *(spell_ticks(amount, scale) for amount in amounts)])
     opening = (
-        f"Without noise, play ends in one of {plural(total, 'recurrent class', 'recurrent classes')}"
-        ". The potential of a class is the least total cost of the mistakes that lead every other "
-        "state into it, and the least potential wins. Its radius is the cost of escaping from it."
+        f"Without noise, play ends in one of {spell_count(total)} recurrent classes. The potential "
+        "of a class is the least total cost of the mistakes that lead every other state into it, "
+        "and the least potential wins. Its radius is the cost of escaping from it"
     )
+    opening += ", and the last columns give the cost of reaching each class." if crossed else "."
     rest = f"\n  and {spell_count(total - _CLASSES_SHOWN)} more" * (total > _CLASSES_SHOWN)
-    return f"{paragraph(opening)}\n{spell_table(rows)}{rest}"
+    return f"{paragraph(opening)}\n{spell_table(rows, left=2)}{rest}"
 
 
 def _reasons(result: "Stability") -> str:
@@ -116,7 +121,7 @@ def _reasons(result: "Stability") -> str:
     if len(runners):
         margin = spell_ticks(nesting.height[runners].min(), scale)
         names = spell_states(result.chain.states, runners, 2)
-        sentences.append(f"The margin to the runner-up, {names}, is {margin}.")
+        sentences.append(f"Runner-up, by a margin of {margin}: {names}.")
     transient = nesting.size - len(nesting.inside(nesting.closed))
     if transient:
         sentences.append(f"Even with noise, play leaves {plural(transient, 'state')} for good.")

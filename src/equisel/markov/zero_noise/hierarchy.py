@@ -16,7 +16,7 @@ from equisel.markov.zero_noise.cycle import Cycle, cycle_table
 from equisel.markov.zero_noise.level import Level
 from equisel.markov.zero_noise.passage import Passage
 from equisel.markov.zero_noise.reading import spell_states
-from equisel.markov.zero_noise.reversibility import inducing_potential, unbalanced_move
+from equisel.markov.zero_noise.reversibility import unbalanced_move
 from equisel.markov.zero_noise.wording import paragraph, spell_ties, spell_time
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.limits import whole_number
@@ -69,7 +69,7 @@ class Hierarchy(Result):
         return self.smallest(x, y).altitude
 
     def partition(self, states: Any) -> list[Cycle]:
-        """The maximal proper partition of a set: the largest cycles inside it, other than itself."""
+        """The maximal proper partition of a set: the largest cycles strictly inside it."""
         numbers = self._largest_inside(states)
         whole = len(numbers) == 1 and self[numbers[0]].size > 1
         return self[numbers[0]].children if whole else self.cycles(numbers)
@@ -125,36 +125,33 @@ class Hierarchy(Result):
 
     @property
     def weakly_reversible(self) -> bool:
-        """Whether some potential has ``phi(x) - cost(x, y) = phi(y) - cost(y, x)`` on every move."""
-        return not isinstance(self._potential, str)
+        """Whether ``phi(x) - cost(x, y) = phi(y) - cost(y, x)`` on every move.
+
+        phi is the potential of the game or landscape. A chain with none may have any.
+        """
+        return self._unbalanced is None
 
     @cached_property
-    def _potential(self) -> Floats | str:
-        """A potential that induces the costs, or why there is none."""
-        potential = inducing_potential(self.chain)
-        if potential is not None:
-            return potential
-        nesting, (starts, targets, *_) = self.nesting, self.chain.graph
+    def _potential(self) -> Floats:
+        potential, nesting = self.chain.potential(), self.nesting
         # If any potential induces the costs, then minus the stochastic potential does.
-        potential = 0.0 - nesting.floor[nesting.position]
-        move = unbalanced_move(self.chain.graph, potential, nesting.scale.tolerance)
-        if move is None:
-            return potential
-        states = self.chain.states
-        x, y = map(
-            states.spell, states.take([starts.searchsorted(move, "right") - 1, targets[move]])
-        )
-        return f"no potential accounts for the costs both ways on every move, such as {x} to {y}"
+        return 0.0 - nesting.floor[nesting.position] if potential is None else potential
+
+    @cached_property
+    def _unbalanced(self) -> int | None:
+        return unbalanced_move(self.chain.graph, self._potential, self.nesting.scale.tolerance)
 
     @cached_property
     def peaks(self) -> Floats:
         """By cycle number, the highest potential in the cycle, in ticks."""
-        if isinstance(self._potential, str):
+        nesting, states, move = self.nesting, self.chain.states, self._unbalanced
+        if move is not None:
+            x, y = map(states.spell, states.take(self.chain.graph.ends(move)))
             raise InputError(
-                "potentials and altitudes need a weakly reversible chain, and in this one "
-                f"{self._potential}. Exit and mixing heights need no such thing"
+                "potentials and altitudes need a weakly reversible chain, in which the costs of "
+                "each move and its reverse differ by the change in potential; that fails from "
+                f"{x} to {y}. Exit and mixing heights need no such thing"
             )
-        nesting = self.nesting
         peaks = self._potential.max() - nesting.floor
         peaks[: nesting.size] = self._potential[nesting.members]
         return peaks
@@ -212,8 +209,8 @@ class Hierarchy(Result):
         nesting = self.nesting
         opening = (
             f"{plural(nesting.size, 'state')} in {plural(len(self), 'cycle')}, nested "
-            f"{plural(self.root.order, 'level')} deep. At low noise, play stays in a cycle for about "
-            "exp(exit/T) steps, and tours all of it within about exp(mixing/T) steps."
+            f"{plural(self.root.order, 'level')} deep. At low noise, play stays in a cycle for "
+            "about exp(exit/T) steps, and tours all of it within about exp(mixing/T) steps."
         )
         return "\n\n".join([paragraph(opening), self._table(), paragraph(self._verdict())])
 

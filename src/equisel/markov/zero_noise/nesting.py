@@ -204,10 +204,9 @@ def _link(
 
 
 def _reducible(chain: Chain, contraction: Contraction, closed: Longs) -> InputError:
-    names = (
-        "{" + chain.states.spell_indices(np.sort(contraction.members[first:end])) + "}"
-        for first, end in contraction.sets[closed[:_CLASSES_NAMED]][["first", "end"]].tolist()
-    )
+    ranges = contraction.sets[closed[:_CLASSES_NAMED]][["first", "end"]].tolist()
+    classes = sorted((np.sort(contraction.members[first:end]) for first, end in ranges), key=np.min)
+    names = ("{" + chain.states.spell_indices(indices) + "}" for indices in classes)
     return InputError(
         f"even with noise the chain has {spell_count(len(closed))} closed classes, so the long run "
         f"depends on the start: {spell_some(names, len(closed))}. Analyse each class by itself, or "

@@ -36,29 +36,47 @@ def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> in
         keys = np.repeat(np.arange(len(degrees)) * len(degrees), degrees) + targets
         order = np.argsort(keys, kind="stable")
         targets, costs = targets[order], costs[order]
-    move = _first_unbalanced(starts, targets, costs, potential, _SLACK * tolerance, starts.copy())
+    arguments = (starts, targets, costs, potential, _SLACK * tolerance, starts.copy())
+    move, checked = _first_unbalanced(*arguments, True)
+    if move < 0 and 2 * checked < len(targets):
+        move, _ = _first_unbalanced(*arguments, False)
     return None if move < 0 else move if order is None else int(order[move])
 
 
 @lean_kernel
 def _first_unbalanced(
-    starts: Longs, targets: Ints, costs: Floats, potential: Floats, slack: float, resume: Longs
-) -> int:
+    starts: Longs,
+    targets: Ints,
+    costs: Floats,
+    potential: Floats,
+    slack: float,
+    resume: Longs,
+    forward: bool,
+) -> tuple[int, int]:
+    """Checks the moves to later states, or those to earlier ones, and counts them."""
+    checked = 0
     for state in range(len(potential)):
         for move in range(starts[state], starts[state + 1]):
             target = targets[move]
-            first, end, back = starts[target], starts[target + 1], resume[target]
-            for _ in range(end - first):
-                back = first if back == end else back
-                if targets[back] == state:
-                    break
-                back += 1
-            else:
-                return move
-            resume[target] = back + 1
+            if (target > state) != forward:
+                continue
+            first, end = starts[target], starts[target + 1]
+            # On a grid or in a game, the reverse move often has the same place in its row.
+            back = first + move - starts[state]
+            if back >= end or targets[back] != state:
+                back = resume[target]
+                for _ in range(end - first):
+                    back = first if back == end else back
+                    if targets[back] == state:
+                        break
+                    back += 1
+                else:
+                    return move, checked
+                resume[target] = back + 1
+            checked += 1
             drop = costs[move] - costs[back]
             if math.isnan(potential[target]):
                 potential[target] = potential[state] - drop
             elif abs((potential[state] - potential[target]) - drop) > slack:
-                return move
-    return -1
+                return move, checked
+    return -1, checked

@@ -138,7 +138,7 @@ class Stability(Result):
         }
 
     def radius(self, states: Any) -> float:
-        """The least cost of a path from a union of classes to where noiseless play may not return."""
+        """The least cost of going from a union of classes to where play may not freely return."""
         return self._measure(ellison.radius, states)
 
     def coradius(self, states: Any) -> float:

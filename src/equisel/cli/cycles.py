@@ -1,0 +1,71 @@
+"""``equisel cycles``: the nested traps, and how long each holds play."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from equisel.cli.options import GameArgument, JsonOption, open_game, parse_state
+from equisel.cli.output import show
+from equisel.cli.stable import open_chain
+from equisel.errors import InputError
+
+if TYPE_CHECKING:
+    from equisel.markov.chain import Chain
+    from equisel.result import Result
+
+
+def cycles(
+    game: GameArgument,
+    rules: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rule",
+            metavar="RULE",
+            help="Default: log-linear. Repeat it for the cycles that several rules share.",
+        ),
+    ] = None,
+    level: Annotated[
+        int | None, typer.Option(metavar="K", help="Show one level, and the costs within it.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="STATE", help="Show the typical path from this state.")
+    ] = None,
+    targets: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--to", metavar="STATE", help="Where that path ends. Default: a stable state."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """The nested traps at low noise, with their heights. GAME may also be a chain."""
+    several = rules is not None and len(rules) > 1
+    if several + (level is not None) + (start is not None) > 1:
+        raise InputError("give only one of --level, --start and a second --rule")
+    if targets and start is None:
+        raise InputError("--to needs --start")
+    if several:
+        from equisel.studies.shared_cycles import shared_cycles
+
+        show(shared_cycles(open_game(game)[0], rules), as_json)
+        return
+    chain, heading = open_chain(game, rules[0] if rules else None)
+    result = _view(chain, level, start, targets)
+    if not as_json:
+        print(heading, end="\n\n")
+    show(result, as_json)
+
+
+def _view(
+    chain: "Chain", level: int | None, start: str | None, targets: list[str] | None
+) -> "Result":
+    from equisel.markov.zero_noise.hierarchy import hierarchy
+
+    texts = [] if start is None else [start, *(targets or [])]
+    states = [parse_state(text, chain.states) for text in texts]
+    if None in states:
+        raise InputError("a path runs between particular states, so neither end can be random")
+    found = hierarchy(chain)
+    if states:
+        return found.passage(states[0], states[1:] or found.nesting.height == 0)
+    return found if level is None else found.level(level)

@@ -1,0 +1,153 @@
+"""A chain found by following a function that yields the moves out of a state."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.chain import Chain, CostGraph
+from equisel.markov.states import LabelledStates, State, StateSpace
+from equisel.numerics.arrays import Floats
+from equisel.numerics.formula import Formula, Tape, wide_context
+from equisel.numerics.limits import whole_number
+from equisel.numerics.series import Term
+from equisel.numerics.spelling import spell_count
+from equisel.progress import task
+
+Moves = Callable[[State, Any], Iterable[tuple[State, Any]]]
+# Probabilities written as floats sum to 1 only this nearly.
+_SLACK = 1e-14
+_ZERO = (Fraction(0), Fraction(0))
+
+
+class ExploredChain(Chain):
+    """Holds each probability as a step of a tape, not the function that gave it."""
+
+    def __init__(self, start: State, moves: Moves, most_states: int) -> None:
+        most_states = whole_number(most_states, "most_states", 1)
+        self._tape = Tape()
+        labels, starts, targets, steps, stays = [start], [0], [], [], []
+        indices = {_hashable(start): 0}
+        with task("Exploring the states") as advance:
+            for state in labels:
+                row, stay = self._row(state, moves)
+                for target in row:
+                    if indices.setdefault(target, len(labels)) == len(labels):
+                        labels.append(target)
+                    targets.append(indices[target])
+                if len(labels) > most_states:
+                    raise TooLargeError(
+                        f"more than {spell_count(most_states)} states can be reached from "
+                        f"{start!r:.60}; bound the states, or raise most_states"
+                    )
+                steps.extend(row.values())
+                starts.append(len(targets))
+                stays.append(stay)
+                advance(1)
+        self._states = LabelledStates(labels)
+        self._starts, self._targets = np.array(starts), np.array(targets, dtype=np.int32)
+        self._steps, self._step_of = np.unique(np.array(steps, dtype=np.int64), return_inverse=True)
+        self._stays, self._stay_of = np.unique(stays, return_inverse=True)
+        self._tape.settle_exponents()
+        self._terms = [self._tape.leading(step) or _ZERO for step in self._steps]
+        self._stay_terms = [self._tape.leading(step, insist=False) for step in self._stays]
+        if _ZERO in self._terms:
+            raise self._impossible(
+                self._terms.index(_ZERO), "0 or not, as its exponents are rounded"
+            )
+        self._check()
+
+    def _row(self, state: State, moves: Moves) -> tuple[dict[State, int], int]:
+        """The step of each possible move out of a state, and that of staying."""
+        tape, row = self._tape, {}
+        for move in moves(state, Formula(tape)):
+            if not (isinstance(move, tuple | list) and len(move) == 2):
+                raise InputError(f"moves must yield (next state, probability), not {move!r:.60}")
+            target, chance = _hashable(move[0]), move[1]
+            if not isinstance(chance, Formula | Real | Decimal):
+                raise InputError(f"the probability of a move from {state!r:.60} is {chance!r:.40}")
+            step = chance.number if isinstance(chance, Formula) else tape.constant(chance)
+            row[target] = tape.record(operator.add, row[target], step) if target in row else step
+        row.pop(state, None)
+        row = {target: step for target, step in row.items() if tape.leading(step) is not None}
+        stay = tape.constant(1)
+        # In sorted order, rows with the same probabilities share their steps.
+        for step in sorted(row.values()):
+            stay = tape.record(operator.sub, stay, step)
+        return row, stay
+
+    def _check(self) -> None:
+        for place, (exponent, coefficient) in enumerate(self._terms):
+            if exponent < 0 or coefficient < 0:
+                raise self._impossible(
+                    place, f"about {float(coefficient):g} * eps**{float(exponent):g}"
+                )
+        for place, term in enumerate(self._stay_terms):
+            if term is not None and term[1] < -_SLACK:
+                raise self._too_likely(place, "small eps")
+
+    def _impossible(self, place: int, probability: str) -> InputError:
+        x, y = self._states.take(self.graph.ends(int(np.argmax(self._step_of == place))))
+        return InputError(
+            f"the move from {x!r:.60} to {y!r:.60} has probability {probability}, "
+            "which is not between 0 and 1"
+        )
+
+    def _too_likely(self, place: int, noise: str) -> InputError:
+        state = self._states[int(np.argmax(self._stay_of == place))]
+        return InputError(f"at {noise} the probabilities out of {state!r:.60} sum to more than 1")
+
+    @property
+    def states(self) -> StateSpace:
+        return self._states
+
+    def build_graph(self) -> CostGraph:
+        ticks, scale = self._tape.costs([exponent for exponent, _ in self._terms])
+        return CostGraph(self._starts, self._targets, ticks[self._step_of], scale)
+
+    def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
+        beta = 1 / temperature if temperature else math.inf
+        log_stays = [_log_term(term, beta) for term in self._stay_terms]
+        if temperature == 0:
+            log_moves = [_log(coefficient) for _, coefficient in self._terms]
+            return np.array(log_moves)[self._step_of], np.array(log_stays)[self._stay_of]
+
+        values, context = self._tape.values(beta, self._steps.tolist()), wide_context()
+        log_moves = []
+        for place, (step, (exponent, _)) in enumerate(zip(self._steps, self._terms, strict=True)):
+            if values[step].is_nan() or values[step] < -_SLACK:
+                raise self._impossible(place, f"{values[step]:.3g} at T = {temperature:g}")
+            log = Fraction(context.ln(values[step])) if values[step] > 0 else None
+            log_moves.append(-math.inf if log is None else float(log + Fraction(beta) * exponent))
+        for place, step in enumerate(self._stays):
+            if values[step] < -_SLACK:
+                raise self._too_likely(place, f"T = {temperature:g}")
+            # A smaller remainder is lost in the subtraction, and its leading term stands for it.
+            if values[step] > _SLACK or log_stays[place] > math.log(_SLACK):
+                log_stays[place] = math.log(values[step]) if values[step] > _SLACK else -math.inf
+        return np.array(log_moves)[self._step_of], np.array(log_stays)[self._stay_of]
+
+
+def _log(number: Fraction) -> float:
+    """Right even where the number is outside the range of floats."""
+    return float(wide_context().ln(wide_context().divide(number.numerator, number.denominator)))
+
+
+def _log_term(term: Term | None, beta: float) -> float:
+    if term is None or term[1] < 0:
+        return -math.inf
+    return _log(term[1]) - (beta * term[0] if term[0] else 0)
+
+
+def _hashable(state: State) -> State:
+    try:
+        hash(state)
+    except TypeError:
+        raise InputError(f"states must be hashable, as tuples are, not {state!r:.60}") from None
+    return state

@@ -1,0 +1,199 @@
+"""The first-order analysis: how fast free moves alone lead to a Nash equilibrium.
+
+This is section VI-A of Jaleel and Shamma, "Path to Stochastic Stability", at zero noise and with
+lengths counted in moves.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.games.profiles import Profiles
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.passage import hitting_time
+from equisel.markov.values import StateValues
+from equisel.markov.zero_noise.free_paths import FreePaths, free_paths
+from equisel.markov.zero_noise.wording import paragraph
+from equisel.numerics.spelling import plural, spell_label, spell_log, spell_number, spell_table
+from equisel.process.game_chain import chain
+from equisel.result import Result
+from equisel.rules.log_linear import LogLinear
+from equisel.rules.metropolis import Metropolis
+from equisel.rules.names import parse_rule, parse_rules
+from equisel.rules.rule import Rule
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Approach:
+    """One rule's way to the Nash equilibria, without noise."""
+
+    rule: Rule
+    shortest: StateValues
+    """The fewest free moves from each state."""
+    longest: StateValues
+    """The most; infinite where free moves can loop, or stop short of an equilibrium."""
+    times: StateValues
+    """The exact mean steps from each state."""
+    time: float
+    """The same from the start."""
+    k0: float
+    """The largest of `shortest`."""
+    gamma: float
+    """The least prefactor of any move."""
+
+    @property
+    def log_bound(self) -> float:
+        if self.k0 in (0, math.inf):
+            return math.inf if self.k0 else -math.inf
+        return math.log(self.k0) - self.k0 * math.log(self.gamma)
+
+    @property
+    def bound(self) -> float:
+        """Theorem 6.1: from any start, the mean time is at most ``k0 / gamma**k0``."""
+        return math.exp(self.log_bound) if self.log_bound < 709 else math.inf
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule.name,
+            "time": self.time,
+            "worst_time": float(np.max(self.times)),
+            "k0": self.k0,
+            "longest": float(np.max(self.longest)),
+            "gamma": self.gamma,
+            "bound": self.bound,
+            "log_bound": self.log_bound,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FirstOrder(Result):
+    """`result[rule]` is that rule's `Approach`; a rule's name or position serves as well."""
+
+    approaches: tuple[Approach, ...]
+    start: str
+    """The start, in words."""
+    fewest_actions: int
+    ratio: float | None
+    """The right side of Eq. 31, or None where its terms are undefined."""
+    undefined: str
+    """Why they are undefined, if they are."""
+
+    @property
+    def condition(self) -> bool | None:
+        """Whether Theorem 6.2 shows log-linear to be faster than Metropolis from every start."""
+        return None if self.ratio is None else self.fewest_actions > self.ratio
+
+    def __getitem__(self, rule: Rule | str | int) -> Approach:
+        if isinstance(rule, int):
+            return self.approaches[rule]
+        for approach in self.approaches:
+            if approach.rule == parse_rule(rule):
+                return approach
+        raise InputError(f"{parse_rule(rule).name} is not among the rules analysed")
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([approach.to_dict() for approach in self.approaches]).set_index("rule")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "unit": "steps",
+            "start": self.start,
+            "rules": [approach.to_dict() for approach in self.approaches],
+            "fewest_actions": self.fewest_actions,
+            "ratio": self.ratio,
+            "condition": self.condition,
+            "undefined": self.undefined or None,
+        }
+
+    def __str__(self) -> str:
+        columns = [approach.to_dict() for approach in self.approaches]
+        captions = {
+            "time": f"mean steps from {self.start}",
+            "worst_time": "mean steps from the worst start",
+            "log_bound": "bound on those (Theorem 6.1)",
+            "k0": "moves needed, at most",
+            "longest": "moves possible, at most",
+        }
+        rows = [["", *(spell_label(column["rule"]) for column in columns)]]
+        for key, caption in captions.items():
+            spell = spell_log if key == "log_bound" else spell_number
+            rows.append([caption, *(spell(column[key]) for column in columns)])
+        return f"To a Nash equilibrium, without noise:\n{spell_table(rows)}\n{self._verdict()}"
+
+    def _verdict(self) -> str:
+        if self.ratio is None:
+            return paragraph(f"The terms of Theorem 6.2 are undefined: {self.undefined}.")
+        facts = (
+            f"its ratio is {spell_number(self.ratio)}, and every player has at least "
+            f"{plural(self.fewest_actions, 'action')}"
+        )
+        if self.condition:
+            return paragraph(
+                f"Theorem 6.2 shows log-linear to be faster from every start: {facts}."
+            )
+        return paragraph(f"Theorem 6.2 does not say which rule is faster: {facts}.")
+
+
+def first_order(game: Game, rules: Any = None, start: Any = None) -> FirstOrder:
+    """Paths and exact times to the Nash equilibria at zero noise, with Theorems 6.1 and 6.2.
+
+    The rules default to log-linear and Metropolis, and `start` to the game's own, else uniform.
+    """
+    chains = {rule: chain(game, rule) for rule in parse_rules(rules)}
+    nash = game.nash_mask()
+    if not nash.any():
+        raise InputError("the game has no pure Nash equilibrium, so there is no time to reach one")
+    start = game.start if start is None else start
+    paths = {rule: free_paths(c.graph, c.states.mask(nash)) for rule, c in chains.items()}
+    approaches = tuple(_approach(rule, chains[rule], paths[rule], nash, start) for rule in chains)
+    undefined = _why_undefined(game, chains)
+    ratio = None if undefined else _ratio(paths[LogLinear()], paths[Metropolis()])
+    if start in game.states:
+        words = game.states.spell(game.states[game.states.index(start)])
+    else:
+        words = "a random start"
+    return FirstOrder(approaches, words, min(game.shape), ratio, undefined)
+
+
+def _approach(rule: Rule, played: Chain, paths: FreePaths, nash: Any, start: Any) -> Approach:
+    times = hitting_time(played.at(T=0), nash)
+    return Approach(
+        rule,
+        StateValues(played.states, values=paths.shortest, name="shortest free path", unit="moves"),
+        StateValues(played.states, values=paths.longest, name="longest free path", unit="moves"),
+        times,
+        time=math.exp(times.log_mean(start)),
+        k0=float(paths.shortest.max()),
+        gamma=math.exp(played.log_factors(0.0)[0].min(initial=0)),
+    )
+
+
+def _why_undefined(game: Game, chains: dict[Rule, Chain]) -> str:
+    if LogLinear() not in chains or Metropolis() not in chains:
+        return "it compares log-linear with Metropolis"
+    if not isinstance(game.states, Profiles) or game.unconstrained() is not game:
+        return "it is about single players who may take any action"
+    if not game.has_potential():
+        return "the game has no exact potential"
+    # Metropolis makes one direction of each move free, and both only at a tie.
+    costs = chains[Metropolis()].graph.costs
+    if 2 * np.count_nonzero(costs) < len(costs):
+        return "some neighbouring profiles tie"
+    return ""
+
+
+def _ratio(logit: FreePaths, metropolis: FreePaths) -> float:
+    """With no ties a best reply is unique, so the paper's Z_max is 1."""
+    away = metropolis.shortest > 0
+    above = logit.longest[away] * metropolis.most_options[away]
+    below = metropolis.shortest[away] * logit.fewest_options[away]
+    return float((above / below).max(initial=0))
