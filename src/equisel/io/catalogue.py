@@ -1,28 +1,40 @@
 """The named examples, which are scenario files inside the package."""
 
 import difflib
+import tomllib
 from pathlib import Path
 from typing import Any
 
 from equisel.errors import InputError
-from equisel.io.scenario import read_scenario
 
-_FOLDER = Path(__file__).with_name("examples")
+FOLDER = Path(__file__).with_name("examples")
 
 
 def example_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 
 def example_text(name: str) -> str:
     names = example_names()
     if name not in names:
-        close = difflib.get_close_matches(str(name), names, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"the examples are {', '.join(names)}"
-        raise InputError(f"there is no example named {name!r}; {hint}")
-    return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+        raise InputError(
+            f"there is no example named {name!r}; {suggestion(name, names, 'examples')}"
+        )
+    return (FOLDER / f"{name}.toml").read_text(encoding="utf-8")
 
 
-def example(name: str) -> Any:
+def example_document(name: str) -> dict[str, Any]:
+    """The tests validate every example, so that opening one need not import the validator."""
+    return tomllib.loads(example_text(name))
+
+
+def example(name: str, parameters: dict[str, Any] | None = None) -> Any:
     """The game or chain of a named example. ``equisel examples`` lists them."""
-    return read_scenario(example_text(name)).subject
+    from equisel.io.scenario import build_scenario
+
+    return build_scenario(example_document(name), FOLDER, parameters).subject
+
+
+def suggestion(given: Any, known: list[str], nouns: str) -> str:
+    close = difflib.get_close_matches(str(given), known, n=1)
+    return f"did you mean {close[0]}?" if close else f"the {nouns} are {', '.join(known)}"

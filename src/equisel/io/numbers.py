@@ -103,7 +103,10 @@ def spell_exactly(ticks: Floats, scale: Scale) -> Any:
 
 
 def _spell(number: Fraction) -> str:
-    if number.denominator > 1 and 10 ** int(math.log2(number.denominator)) % number.denominator == 0:
+    if (
+        number.denominator > 1
+        and 10 ** int(math.log2(number.denominator)) % number.denominator == 0
+    ):
         decimal = spell_number(float(number), _FLOAT_DIGITS - 1)
         if Fraction(decimal) == number:
             return decimal

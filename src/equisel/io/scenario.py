@@ -1,11 +1,15 @@
 """A game or a chain, with the rules and settings to study it under."""
 
-import tomllib
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from equisel import games
-from equisel.markov.chain import Chain
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.io.disk import naming
+from equisel.io.parameters import substitute
+from equisel.io.subjects import build_chain, build_game
 
 
 @dataclass(frozen=True)
@@ -18,20 +22,53 @@ class Scenario:
     temperature: float | None = None
     horizon: float | None = None
     start: Any = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """The parameters that the file declares, with the values in force."""
 
 
-def read_scenario(text: str) -> Scenario:
-    document = tomllib.loads(text)
-    title, start = document.get("title", ""), document.get("start")
-    if "chain" in document:
-        import networkx as nx
+def build_scenario(
+    document: dict[str, Any],
+    folder: Path,
+    parameters: Mapping[str, Any] | None = None,
+    check: Callable[[dict[str, Any]], None] | None = None,
+) -> Scenario:
+    """Data files are found from `folder`."""
+    document = substitute(document, parameters)
+    if check is not None:
+        check(document)
+    title, start, rules = (
+        document.get("title", ""),
+        document.get("start"),
+        document.get("rules", ()),
+    )
+    if rules:
+        from equisel.rules.names import parse_rules
 
-        table = document["chain"]
-        subject = Chain.from_landscape(table["energy"], nx.Graph(map(tuple, table["edges"])))
-    else:
-        table = document["game"]
-        build = getattr(games, table.pop("kind").replace("-", "_"))
-        first = [table.pop("payoffs")] if "payoffs" in table else []
-        subject = build(*first, **table).named(title, start)
-        start = subject.start
-    return Scenario(subject, title, document.get("description", ""), start=start)
+        with naming("rules"):
+            parse_rules(rules)
+    part, build = ("game", build_game) if "game" in document else ("chain", build_chain)
+    with naming(f"[{part}]"):
+        subject = build(document[part], folder)
+    with naming("start"):
+        if isinstance(subject, Game):
+            start = subject.start if start is None else None if start == "random" else start
+            subject = subject.named(title or subject.title, _as_state(start))
+            title, start = subject.title, subject.start
+        elif start is not None:
+            if not hasattr(subject, "states"):
+                raise InputError("match results have no start")
+            start = subject.states[subject.states.index(_as_state(start))]
+    return Scenario(
+        subject,
+        title,
+        document.get("description", ""),
+        tuple(rules),
+        document.get("temperature"),
+        document.get("horizon"),
+        start,
+        document["parameters"],
+    )
+
+
+def _as_state(value: Any) -> Any:
+    return tuple(map(_as_state, value)) if isinstance(value, list) else value

@@ -1,0 +1,109 @@
+"""Tables with one row for each edge."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.io.edges import MEANINGS, NO_MOVE, Edges
+from equisel.io.labels import number_labels
+from equisel.io.table import Table, is_number
+
+_ENDS = (
+    ("from", "to"),
+    ("source", "target"),
+    ("source", "destination"),
+    ("origin", "destination"),
+    ("src", "dst"),
+    ("node 1", "node 2"),
+    ("node a", "node b"),
+    ("from state", "to state"),
+    ("from node", "to node"),
+    ("state", "next state"),
+    ("u", "v"),
+    ("i", "j"),
+)
+_ATTRIBUTES = re.compile(r"[ \t,]\{(?:'\w+': ([^,{}]+))?\}[ \t]*$", re.MULTILINE)
+
+
+def without_attributes(text: str) -> str:
+    """NetworkX writes ``0 1 {}`` or ``0 1 {'weight': 3}``; SNAP begins comments with a bare #."""
+    if "{" in text:
+        text = _ATTRIBUTES.sub(lambda found: found[0][0] + found[1] if found[1] else "", text)
+    return re.sub(r"^[#%].*", "", text, flags=re.MULTILINE) if text[:1] in "#%" else text
+
+
+def end_columns(table: Table) -> list[int] | None:
+    """The columns of the sources and the targets, where the header names them."""
+    names = table.names
+    return next(([*map(names.index, ends)] for ends in _ENDS if set(ends) <= set(names)), None)
+
+
+def read_edge_list(table: Table, kind: str | None) -> Any:
+    names, ends = table.names, end_columns(table)
+    top, (height, width) = int(ends is not None or _has_header(table)), table.cells.shape
+    if ends is None and width not in (2, 3):
+        raise InputError(
+            f"{table.place(0)}: an edge is two names and perhaps a number, not {width:,} cells; "
+            "with other columns, name these from and to in a header"
+        )
+    if top == height:
+        raise InputError("the file has a header and no edges")
+    ends, rows = ends or [0, 1], np.arange(top, height)
+    texts = table.labels(rows[:, None], ends)
+    if top and table.cells[0, ends[0]] in texts:
+        again = np.flatnonzero((table.cells[1:] == table.cells[0]).all(axis=1))
+        if len(again):
+            raise InputError(f"{table.place(again[0] + 1)} repeats the header")
+    nodes, indices = number_labels(texts)
+    sources, targets = indices.reshape(-1, 2).T
+    column = _value_column(table, ends, names if top else [], kind)
+    values, tolerance = None, 0.0
+    if column is not None:
+        kind = kind or (MEANINGS.get(names[column]) if top else None)
+        if kind == "costs":
+            moves = np.array([text.lower() not in NO_MOVE for text in table.cells[top:, column]])
+            rows, sources, targets = rows[moves], sources[moves], targets[moves]
+        values = table.numbers(*table.select(rows, column), exact=kind != "transitions")
+    if top and "tie tolerance" in names:
+        tolerances = table.numbers(*table.select(rows, names.index("tie tolerance")), exact=False)
+        tolerance = float(tolerances.max(initial=0))
+    edges = Edges(nodes, sources, targets, values, lambda edge: table.place(rows[edge]), tolerance)
+    return edges.build(kind)
+
+
+def _value_column(table: Table, ends: list[int], names: list[str], kind: str | None) -> int | None:
+    others = [column for column in range(table.cells.shape[1]) if column not in ends]
+    if not names:
+        return others[0] if others else None
+    named = [column for column in others if names[column] in MEANINGS]
+    named = [column for column in named if MEANINGS[names[column]] == kind] or named
+    numeric = [
+        column
+        for column in others
+        if names[column] not in ("", "id") and is_number(table.cells[1, column])
+    ]
+    candidates = named or numeric
+    if len(candidates) > 1:
+        first, second = table.cells[0, candidates[:2]]
+        raise InputError(
+            f"{table.place(0)}: either {first!r:.40} or {second!r:.40} could be an edge's number; "
+            "name just one column cost, probability or weight"
+        )
+    return candidates[0] if candidates else None
+
+
+def _has_header(table: Table) -> bool:
+    """Whether a first row with unknown names is a header all the same."""
+    first, rest = table.cells[0].tolist(), table.cells[1:, :2]
+    if len(first) > 2:
+        return not is_number(first[2]) and first[2].lower() not in ("", *NO_MOVE)
+    if not rest.size or any(map(is_number, first)) or any((rest == x).any() for x in first):
+        return False
+    if all(map(is_number, rest[0])):
+        return True
+    raise InputError(
+        f"{table.place(0)} could be a header or an edge, since its names appear nowhere else; "
+        "begin the file with the header from,to"
+    )

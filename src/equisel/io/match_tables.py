@@ -1,0 +1,186 @@
+"""Tables with one row for each profile, or for each match; and matrices of win rates."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.families.table import normal_form
+from equisel.games.game import Game
+from equisel.io.edges import Edges
+from equisel.io.labels import number_labels, read_labels
+from equisel.io.nfg import MOST_PLAYERS
+from equisel.io.table import Table, is_number
+from equisel.numerics.spelling import spell_label
+from equisel.studies.matches import Matches
+
+_PAYOFF = re.compile(r"\b(payoff|utility|u ?\d)")
+_SCORE = re.compile(r"\b(score|reward|return|points|goals|wins|result|outcome|win ?rate)")
+_SHARE = re.compile(r"\b(result|outcome|win|won)")
+_COMMON = re.compile(r"welfare|potential|common")
+_SEAT = re.compile(r"\b(player|agent|action|strategy|policy|team|model|home|away|white|black)")
+_ASIDE = re.compile(
+    r"((match|game|run|row) ?)?(id|number|no|index)?|date|time|timestamp|seed|round|episode"
+    r"|match|game|run|notes?|comments?|unnamed \d+"
+)
+_DRAWS = ("draw", "tie", "tied", "drawn")
+_SAMPLE = 20
+
+
+def looks_like_rows(table: Table) -> bool:
+    """Whether a column is named as a result is, or two columns hold nothing but names."""
+    if len(table.cells) < 2 or table.cells.shape[1] < 2:
+        return False
+    if _result_columns(table.names[1:]) or "winner" in table.names:
+        return True
+    texts = [_is_text(column) for column in table.cells[1 : 1 + _SAMPLE].T]
+    return sum(texts) > 1 and not all(texts)
+
+
+def read_rows(table: Table, kind: str | None) -> Game | Matches:
+    """A game where each profile has exactly one row, and else the matches."""
+    top = int(not any(map(is_number, table.cells[0])) or bool(_result_columns(table.names)))
+    if top == len(table.cells):
+        raise InputError("the file has a header and no rows")
+    names, rows = table.names if top else [""] * len(table.names), np.arange(top, len(table.cells))
+    seats, results = _columns(table, names, top)
+    texts = np.array(table.labels(rows[:, None], seats), dtype=object).reshape(len(rows), -1)
+    payoffs = _payoffs(table, names, rows, seats, results)
+    actions, indices = zip(*(number_labels(seat.tolist()) for seat in texts.T), strict=True)
+    shape, profiles = tuple(map(len, actions)), np.column_stack(indices)
+    order = np.lexsort(indices[::-1])
+    repeats = np.flatnonzero(~np.diff(profiles[order], axis=0).any(axis=1))
+    if kind == "profiles" and len(repeats):
+        first, second = (table.place(rows[row]) for row in order[repeats[0] :][:2])
+        raise InputError(f"{second} repeats the profile of {first}")
+    if kind != "matches" and not len(repeats) and len(rows) == math.prod(shape):
+        return normal_form(payoffs[order].T.reshape(len(seats), *shape), actions)
+    labels, numbers = number_labels(texts.ravel().tolist())
+    numbers = numbers.reshape(texts.shape)
+    # A payoff table that lacks a row must not pass for a league, in which the mirror image serves.
+    is_table = any(_PAYOFF.search(names[column]) for column in results) and not len(repeats)
+    apart = kind == "profiles" or (kind is None and is_table and not np.ptp(numbers, axis=1).all())
+    headings = read_labels(table.cells[0, seats]) if top else []
+    matches = Matches(
+        np.array(labels, dtype=object)[numbers],
+        payoffs,
+        headings if len(set(headings)) == len(seats) else None,
+        symmetric=False if apart else None,
+    )
+    return matches.to_game() if kind == "profiles" else matches
+
+
+def _result_columns(names: list[str]) -> list[int]:
+    for pattern in (_PAYOFF, _SCORE, _SHARE, _COMMON):
+        found = [column for column, name in enumerate(names) if pattern.search(name)]
+        if found:
+            return found
+    return []
+
+
+def _is_text(cells: Iterable[str]) -> bool:
+    return all(re.search(r"[^\W\d]", cell) and not is_number(cell) for cell in cells)
+
+
+def _columns(table: Table, names: list[str], top: int) -> tuple[list[int], list[int]]:
+    """The columns that name who or what played, and those that say how it went."""
+    results = _result_columns(names)
+    used = [x for x, name in enumerate(names) if not (top and _ASIDE.fullmatch(name))]
+    if "winner" in names:
+        used = [column for column in used if names[column] not in ("winner", "loser")]
+        if "loser" in names and len(results) < 2:
+            return [names.index("winner"), names.index("loser")], []
+        results = results if len(results) > 1 else [names.index("winner")]
+    if not results:
+        results = used[len(used) // 2 :] if len(used) % 2 == 0 else []
+    elif len(results) > 2:
+        # Beside scores for each seat there may be a summary, such as "result".
+        results = [x for x in results if names[x] not in ("result", "outcome")]
+    seats = [column for column in used if column not in results]
+    if len(seats) != (len(results) if len(results) > 1 else 2):
+        seats = [column for column in seats if _SEAT.search(names[column])] or seats
+    if not seats or len(results) not in (1, len(seats)):
+        raise InputError(
+            f"{table.place(0)}: cannot tell which columns are the players and which their "
+            "payoffs; name them as in player 1, player 2, payoff 1, payoff 2"
+        )
+    if len(seats) > MOST_PLAYERS:
+        raise InputError(f"there are {len(seats):,} players, and the limit is {MOST_PLAYERS}")
+    return seats, _in_seat_order(names, seats, results)
+
+
+def _in_seat_order(names: list[str], seats: list[int], results: list[int]) -> list[int]:
+    """Payoff columns follow the players' order, unless their names pair them otherwise."""
+
+    def own_words(columns: list[int]) -> list[set[str]]:
+        words = [set(re.findall(r"\d+|[^\W\d]+", names[column])) for column in columns]
+        return [own - set.intersection(*words) for own in words]
+
+    if len(results) != len(seats):
+        return results
+    tags = own_words(results)
+    paired = [
+        [x for x, tag in zip(results, tags, strict=True) if tag & own] for own in own_words(seats)
+    ]
+    order = [columns[0] for columns in paired if len(columns) == 1]
+    return order if sorted(order) == results else results
+
+
+def _payoffs(
+    table: Table, names: list[str], rows: Any, seats: list[int], results: list[int]
+) -> Any:
+    if not results:
+        return np.tile([1.0, 0.0], (len(rows), 1))
+    name = names[results[0]]
+    if name == "winner":
+        return _from_winners(table, rows, seats, results[0])
+    texts, locate = table.select(rows[:, None], results)
+    payoffs = table.numbers(texts, locate).reshape(len(rows), -1)
+    if len(results) == len(seats):
+        return payoffs
+    if _COMMON.search(name):
+        return np.repeat(payoffs, len(seats), axis=1)
+    second = set(name.split()) & (set(names[seats[-1]].split()) - set(names[seats[0]].split()))
+    if len(seats) == 2 and not _PAYOFF.search(name):
+        share = payoffs.min() >= 0 and payoffs.max() <= 1
+        if share or set(np.unique(payoffs)) <= {-1, 0, 1}:
+            return np.hstack([payoffs, int(share) - payoffs][:: -1 if second else 1])
+    raise InputError(
+        f"{table.place(0, results[0])}: one column, {table.cells[0, results[0]]!r:.40}, does not "
+        "say what every player gets; give each a column, or name it welfare if they share it"
+    )
+
+
+def _from_winners(table: Table, rows: Any, seats: list[int], column: int) -> Any:
+    """The winner, named itself or by its seat's column, gets 1. A draw shares that."""
+    winners = np.array(table.labels(rows, column), dtype=object)[:, None]
+    won = table.cells[np.ix_(rows, seats)] == winners
+    won |= ~won.any(axis=1, keepdims=True) & (table.cells[0, seats] == winners)
+    for row in np.flatnonzero(~won.any(axis=1)):
+        if winners[row, 0].lower().partition(" ")[0] not in _DRAWS:
+            raise InputError(
+                f"{table.place(rows[row], column)}: the winner {winners[row, 0]!r:.40} is not "
+                "in this match; name one who is, or write draw"
+            )
+        won[row] = True
+    return won / won.sum(axis=1, keepdims=True)
+
+
+def from_win_rates(rates: Edges) -> Matches:
+    """One match for each pair of agents. If only one triangle is given, the other is 1 less it."""
+    size = len(rates.nodes)
+    matrix = np.full((size, size), np.nan)
+    matrix[rates.sources, rates.targets] = rates.values
+    above, below = (rates.sources < rates.targets).any(), (rates.sources > rates.targets).any()
+    if above != below and rates.values.min() >= 0 and rates.values.max() <= 1:
+        matrix = np.where(np.isnan(matrix), 1 - matrix.T, matrix)
+    gaps = np.argwhere(np.isnan(matrix) & ~np.eye(size, dtype=bool))
+    if len(gaps) or size == 1:
+        x, y = (spell_label(rates.nodes[end]) for end in (gaps[0] if len(gaps) else (0, 0)))
+        raise InputError(f"the results lack the pairing {x} vs {y}. None is ever filled in")
+    pairs = np.argwhere(np.triu(~np.isnan(matrix)))
+    payoffs = matrix[pairs, pairs[:, ::-1]]
+    return Matches(np.array(rates.nodes, dtype=object)[pairs], payoffs, symmetric=True)

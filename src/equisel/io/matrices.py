@@ -1,0 +1,206 @@
+"""Tables that are matrices, with or without labels along their sides."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.families.table import common_payoff, normal_form, symmetric
+from equisel.games.game import Game
+from equisel.io.edges import NO_MOVE, Edges
+from equisel.io.labels import distinct_labels, read_labels
+from equisel.io.table import Table, is_number
+
+_BLANKS = {"", "-", "–", "—"}
+_GAPS = {*_BLANKS, *NO_MOVE, "Inf", "Infinity", "nan", "NaN", "NA", "n/a", "N/A"}
+_DIGITS = r"[-+−]?[\d.,/]+(?:e[-+]?\d+)?"
+_PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
+_COMMA_NUMBER = re.compile(r"[-+−]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}(,\d{3})+\.\d+)", re.IGNORECASE)
+_CORNERS = {"from to": "transitions", "probability": "transitions", "cost": "costs"}
+_SAMPLE = 10_000
+_NEARLY_ONE = 0.02
+
+
+@dataclass(frozen=True)
+class Matrix:
+    table: Table
+    rows: Any
+    columns: Any
+    """The table's rows and columns that hold the entries."""
+    row_labels: list[Any] | None
+    column_labels: list[Any] | None
+
+    @property
+    def cells(self) -> Any:
+        return self.table.cells[np.ix_(self.rows, self.columns)]
+
+    def numbers(self, exact: bool = True) -> Any:
+        values = self.table.numbers(*self.table.select(self.rows[:, None], self.columns), exact)
+        return values.reshape(len(self.rows), -1)
+
+    def square(self) -> "Matrix":
+        """The matrix with one list of labels, and its columns in the order of its rows."""
+        rows, columns = self.row_labels, self.column_labels
+        if len(self.rows) != len(self.columns):
+            raise InputError(
+                f"the matrix on lines {self.table.lines[0]} to {self.table.lines[-1]} is "
+                f"{len(self.rows):,} by {len(self.columns):,}, not square. Is it cut short? If it "
+                "is a game of that shape, set kind=common-payoff or kind=zero-sum"
+            )
+        # A DataFrame with named columns is saved with its rows merely numbered.
+        numbered = rows == list(range(len(self.rows))) and set(rows).isdisjoint(columns or ())
+        if rows is None or columns is None or numbered:
+            return Matrix(self.table, self.rows, self.columns, columns or rows, columns or rows)
+        place = dict(zip(columns, self.columns, strict=True))
+        for row, label in zip(self.rows, rows, strict=True):
+            if label not in place:
+                raise InputError(
+                    f"{self.table.place(row)}: no column has this row's label, {label!r:.40}. "
+                    "If the players' actions differ, set kind=common-payoff or kind=zero-sum"
+                )
+        return Matrix(self.table, self.rows, np.array([place[x] for x in rows]), rows, rows)
+
+    def entries(self, absent: set[str], exact: bool) -> Edges:
+        """The entries of a square matrix, without those spelled as one of `absent`."""
+        texts = self.cells.ravel().tolist()
+        given = np.flatnonzero([text.lower() not in absent for text in texts])
+        sources, targets = np.divmod(given, len(self.rows))
+        texts, locate = self.table.select(self.rows[sources], self.columns[targets])
+        values = self.table.numbers(texts, locate, exact)
+        return Edges(self.row_labels or range(len(self.rows)), sources, targets, values, locate)
+
+
+def has_matching_sides(table: Table) -> bool:
+    """Whether the same two or more labels run along the top and down the side."""
+    top, side = table.cells[0, 1:].tolist(), table.cells[1:, 0]
+    alike = len(top) == len(side) > 1 and sorted(top) == sorted(side)
+    return alike and not _is_entry(table.cells[0, 0]) and "" not in top
+
+
+def find_matrix(table: Table) -> Matrix:
+    cells = table.cells
+    corner, top, side = cells[0, 0], cells[0, 1:].tolist(), cells[1:, 0].tolist()
+    named_top, named_side = (bool(x) and not any(map(_is_entry, x)) for x in (top, side))
+    if _is_entry(corner):
+        has_top = has_side = False
+    elif not (named_top or named_side) and set(cells.diagonal()) <= _BLANKS:
+        if corner == "" and has_matching_sides(table) and len(set(top)) == len(top):
+            raise InputError(
+                f"{table.place(0)} could hold labels or entries; put a word in the corner if "
+                "they are labels, and else fill in the diagonal"
+            )
+        has_top = has_side = False
+    elif has_matching_sides(table) or (corner == "" and (named_top or _has_pairs(cells[1:, 1:]))):
+        has_top = has_side = True
+    else:
+        numbered = corner == "" and len(top) > 1 and top == list(map(str, range(len(top))))
+        has_top = named_top or numbered or (named_side and corner == "")
+        has_side = named_side or numbered
+    rows, columns = np.arange(has_top, len(cells)), np.arange(has_side, cells.shape[1])
+    if not len(rows) or not len(columns):
+        raise InputError("the file has labels and no numbers")
+    row_labels = distinct_labels(read_labels(cells[rows, 0])) if has_side else None
+    column_labels = distinct_labels(read_labels(cells[0, columns])) if has_top else None
+    return Matrix(table, rows, columns, row_labels, column_labels)
+
+
+def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
+    """`hint` is the kind to take where the numbers alone leave it open."""
+    matrix = find_matrix(table)
+    if kind is None and matrix.rows[0] and matrix.columns[0]:
+        kind = _CORNERS.get(table.names[0].removesuffix("s"))
+    if kind == "bimatrix" or (kind is None and _is_bimatrix(matrix)):
+        return _bimatrix(matrix)
+    actions = [matrix.row_labels, matrix.column_labels]
+    if kind == "common-payoff":
+        return common_payoff(matrix.numbers(), actions)
+    if kind == "zero-sum":
+        payoffs = matrix.numbers()
+        return normal_form(np.stack([payoffs, -payoffs]), actions)
+    matrix = matrix.square()
+    if kind == "costs":
+        return matrix.entries({*_BLANKS, *NO_MOVE}, exact=True).build(kind)
+    if kind in ("transitions", "network"):
+        edges = matrix.entries({*_BLANKS, "0", "0.0"}, exact=kind == "network")
+        return edges.build(kind)
+    if kind in (None, "win-rates") and not _GAPS.isdisjoint(matrix.cells.flat):
+        return _with_gaps(matrix, kind or hint)
+    payoffs = matrix.numbers()
+    if kind is None and hint is None:
+        _refuse_probabilities(payoffs.astype(np.float64))
+    return symmetric(payoffs, matrix.row_labels)
+
+
+def _is_entry(text: str) -> bool:
+    return is_number(text) or text == "∞" or _PAIR.fullmatch(text) is not None
+
+
+def _with_gaps(matrix: Matrix, kind: str | None) -> Any:
+    """Win rates often leave the diagonal empty. Any other matrix with gaps must say what it is."""
+    from equisel.io.match_tables import from_win_rates
+
+    rates = matrix.entries({gap.lower() for gap in _GAPS}, exact=False)
+    full = np.full(matrix.cells.shape, np.nan)
+    full[rates.sources, rates.targets] = rates.values
+    np.fill_diagonal(full, np.nan)
+    totals = (full + full.T)[np.isfinite(full + full.T)]
+    infinite = any(text.lower() in NO_MOVE for text in matrix.cells.flat)
+    complementary = len(totals) and np.abs(totals - 1).max() <= _NEARLY_ONE
+    if not infinite and (kind == "win-rates" or complementary):
+        return from_win_rates(rates)
+    texts, locate = matrix.table.select(matrix.rows[:, None], matrix.columns)
+    gap = next(cell for cell, text in enumerate(texts) if text in _GAPS)
+    raise InputError(
+        f"{locate(gap)}: a payoff must be a finite number, not {texts[gap] or 'blank'}. If these "
+        "are not payoffs, set kind=costs, kind=transitions or kind=win-rates"
+    )
+
+
+def _has_pairs(cells: Any) -> bool:
+    return any(map(_PAIR.fullmatch, cells.flat[:_SAMPLE]))
+
+
+def _is_bimatrix(matrix: Matrix) -> bool:
+    """A cell such as 3,3 is two payoffs, or else one with a decimal comma."""
+    table, sample = matrix.table, matrix.cells.flat[:_SAMPLE].tolist()
+    pairs = list(filter(_PAIR.fullmatch, sample))
+    if not pairs or table.decimal:
+        return any(not is_number(text) and not re.fullmatch(r"[-\d.,]+", text) for text in pairs)
+    if not all(map(_COMMA_NUMBER.fullmatch, pairs)):
+        return True
+    everywhere, commas = len(pairs) == len(sample), table.delimiter == ","
+    if not everywhere and not commas:
+        return False
+    padded = any(re.search(r",0\d", text) for text in pairs)
+    if everywhere and not padded and (commas or len(matrix.rows) != len(matrix.columns)):
+        return True
+    row, column = divmod(sample.index(pairs[0]), len(matrix.columns))
+    raise InputError(
+        f"{table.place(matrix.rows[row], matrix.columns[column])}: {pairs[0]!r:.40} may be two "
+        "payoffs or one number; set kind=bimatrix, decimal=comma or decimal=point"
+    )
+
+
+def _bimatrix(matrix: Matrix) -> Game:
+    cells, locate = matrix.table.select(matrix.rows[:, None], matrix.columns)
+    texts = [cell.strip("()[] ") for cell in cells]
+    marks = [mark for mark in (";", "|", ",", ", ", " ") if texts[0].count(mark) == 1]
+    mark = next((x for x in marks if all(text.count(x) == 1 for text in texts)), None)
+    if mark is None:
+        odd = [text.count(marks[0]) == 1 for text in texts].index(False) if marks else 0
+        raise InputError(f"{locate(odd)}: expected two payoffs, as in 3,3, not {cells[odd]!r:.40}")
+    halves = list(map(str.strip, mark.join(texts).split(mark)))
+    payoffs = matrix.table.numbers(halves, lambda half: locate(half // 2))
+    tables = np.moveaxis(payoffs.reshape(len(matrix.rows), -1, 2), 2, 0)
+    return normal_form(tables, [matrix.row_labels, matrix.column_labels])
+
+
+def _refuse_probabilities(values: Any) -> None:
+    for axis, lines in ((1, "rows"), (0, "columns")):
+        if values.min() >= 0 and np.abs(values.sum(axis=axis) - 1).max() <= _NEARLY_ONE:
+            raise InputError(
+                f"the {lines} sum to 1, so this may be a transition matrix or a game; "
+                "set kind=transitions or kind=symmetric"
+            )

@@ -1,0 +1,216 @@
+"""Results and cost chains as JSON, and back. Opening one builds plain data and runs nothing."""
+
+import json
+import math
+from collections.abc import Iterator
+from copy import deepcopy
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.io.csv_out import with_index
+from equisel.io.versions import check_version
+from equisel.markov.chain import Chain
+from equisel.markov.cost_chain import CostChain, cost_graph
+from equisel.markov.states import LabelledStates
+from equisel.markov.values import StateValues
+from equisel.numerics.ticks import LARGEST, Scale
+from equisel.result import FORMAT_VERSION, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_OWN = ("format_version", "kind", "saved")
+_PLAIN = {str, int, bool, type(None)}
+
+
+class SavedResult(Result):
+    """A result as it was saved. It prints as it did, and its fields are attributes and keys."""
+
+    def __init__(self, kind: str, fields: dict[str, Any], text: str, table: Any) -> None:
+        vars(self).update(kind=kind, _fields=fields, _text=text, _table=table)
+
+    def __getattr__(self, name: str) -> Any:
+        fields = vars(self).get("_fields", {})
+        if name not in fields:
+            raise AttributeError(f"the saved result has no {name}, only {', '.join(fields)}")
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("a result cannot be changed")
+
+    def __getitem__(self, name: str) -> Any:
+        return deepcopy(self._fields[name])
+
+    def __str__(self) -> str:
+        return self._text
+
+    def to_dict(self) -> dict[str, Any]:
+        return deepcopy(self._fields)
+
+    def to_json(self) -> str:
+        return json.dumps(json.loads(super().to_json()) | {"kind": self.kind})
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        if self._table is None:
+            raise InputError("this result was saved without a table")
+        names, columns, levels = (self._table[key] for key in ("names", "columns", "index"))
+        frame = pd.DataFrame(dict(enumerate(columns.values())))
+        frame = frame.set_index(list(range(len(levels)))).rename_axis(levels) if levels else frame
+        return frame.set_axis(pd.Index(names[len(levels) :], tupleize_cols=False), axis=1)
+
+
+def saved_text(thing: Result | Chain) -> str:
+    """The document that ``--json`` prints, and under "saved" what else it takes to reopen it."""
+    saved: dict[str, Any] = {}
+    if isinstance(thing, Chain):
+        kind, fields = "Chain", _chain_fields(thing)
+    else:
+        kind = thing.kind if isinstance(thing, SavedResult) else type(thing).__name__
+        fields, saved["text"] = thing.to_dict(), str(thing)
+        if not isinstance(thing, StateValues):
+            saved["table"] = _table_fields(thing)
+    types: dict[Any, None] = {}
+    document = _encode(
+        {"format_version": FORMAT_VERSION, "kind": kind} | fields | {"saved": saved}, (), types
+    )
+    document["saved"]["types"] = list(types)
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def read_saved(text: str) -> Any:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid JSON: {error}") from None
+    if not isinstance(document, dict) or "format_version" not in document:
+        raise InputError("this is not a saved result or chain: it has no format_version")
+    check_version(document["format_version"], "saved result")
+    try:
+        return _rebuild(document)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"this saved file is damaged ({type(error).__name__}: {error})") from None
+
+
+def _rebuild(document: dict[str, Any]) -> Any:
+    # The deepest first, so that a tuple is made only once its entries are final.
+    for name, *path in sorted(document.get("saved", {}).get("types", []), key=len, reverse=True):
+        for holder, key in _places(document, path):
+            holder[key] = _restored(name, holder[key])
+    kind, saved = str(document["kind"]), document.get("saved", {})
+    fields = {key: value for key, value in document.items() if key not in _OWN}
+    if kind == "Chain":
+        return _chain(**fields)
+    if kind == "StateValues":
+        return _state_values(**fields)
+    text = saved.get("text", f"{kind}: {', '.join(fields)}")
+    printable = "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
+    return SavedResult(kind, fields, printable, saved.get("table"))
+
+
+def _encode(value: Any, path: tuple[Any, ...], types: dict[Any, None]) -> Any:
+    """As strict JSON. `types` gains the paths at which JSON loses a type; None is every entry."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return {str(key): _encode(item, (*path, str(key)), types) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        if isinstance(value, tuple):
+            types["tuple", *path] = None
+        if _PLAIN.issuperset(map(type, value)):
+            return value
+        inner = (*path, None)
+        return [_encode(item, inner, types) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        types["nan" if math.isnan(value) else "inf", *path] = None
+        return None if math.isnan(value) else str(value)
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def _places(holder: Any, path: list[Any]) -> Iterator[tuple[Any, Any]]:
+    if path[0] is None:
+        keys: Any = range(len(holder)) if isinstance(holder, list) else ()
+    else:
+        keys = [path[0]] if isinstance(holder, dict) and path[0] in holder else ()
+    for key in keys:
+        yield from _places(holder[key], path[1:]) if path[1:] else [(holder, key)]
+
+
+def _restored(name: str, value: Any) -> Any:
+    if name == "tuple":
+        return tuple(value) if isinstance(value, list) else value
+    if name == "nan":
+        return math.nan if value is None else value
+    return float(value) if value in ("inf", "-inf") else value
+
+
+def _table_fields(result: Any) -> dict[str, Any] | None:
+    if not hasattr(result, "to_pandas") or (isinstance(result, SavedResult) and not result._table):
+        return None
+    frame = result.to_pandas()
+    flat = with_index(frame)
+    columns = [
+        column.astype(object).where(column.notna(), math.nan).tolist() for _, column in flat.items()
+    ]
+    levels = [] if flat is frame else list(frame.index.names)
+    return {"names": list(flat.columns), "index": levels, "columns": dict(enumerate(columns))}
+
+
+def _state_values(
+    states: list[Any], values: list[Any], logs: Any = None, **about: Any
+) -> StateValues:
+    numbers = [None if x is None else np.array(x, dtype=np.float64) for x in (values, logs)]
+    if any(x is not None and x.shape != (len(states),) for x in numbers):
+        raise ValueError("states and values differ in number")
+    return StateValues(_space(states), values=numbers[0], logs=numbers[1], **about)
+
+
+def _space(states: list[Any]) -> LabelledStates:
+    def frozen(state: Any) -> Any:
+        return tuple(map(frozen, state)) if isinstance(state, list) else state
+
+    return LabelledStates(map(frozen, states))
+
+
+def _chain_fields(chain: Chain) -> dict[str, Any]:
+    """Costs and the potential are in ticks of `unit`, and tie within `tolerance` ticks."""
+    starts, targets, costs, scale = chain.graph
+    return {
+        "states": list(chain.states),
+        "sources": np.repeat(np.arange(chain.states.size), np.diff(starts)),
+        "targets": targets,
+        "costs": costs,
+        "potential": chain.potential(),
+        "unit": [scale.unit.numerator, scale.unit.denominator],
+        "tolerance": scale.tolerance,
+        "exact": scale.exact,
+    }
+
+
+def _chain(
+    states: Any, sources: Any, targets: Any, costs: Any, potential: Any, unit: Any, **ties: Any
+) -> Chain:
+    space, scale = (
+        _space(states),
+        Scale(Fraction(*unit), float(ties["tolerance"]), bool(ties["exact"])),
+    )
+    ends, ticks = np.array([sources, targets], dtype=np.int64), np.array(costs, dtype=np.float64)
+    potential = None if potential is None else np.array(potential, dtype=np.float64)
+    if not (
+        space.size
+        and ends.shape == (2, *ticks.shape) == (2, len(costs))
+        and ((ends >= 0) & (ends < space.size) & (ends[0] != ends[1])).all()
+        and ((ticks >= 0) & (ticks <= LARGEST)).all()
+        and (
+            potential is None or (potential.shape == (space.size,) and np.isfinite(potential).all())
+        )
+        and scale.unit > 0
+        and 0 <= scale.tolerance < math.inf
+    ):
+        raise ValueError("a move, a cost or the scale is out of range")
+    return CostChain(space, cost_graph(space.size, ends[0], ends[1], ticks, scale), potential)

@@ -1,0 +1,141 @@
+"""Games, chains and results, written in the format that a file's suffix names."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.io.csv_out import write_csv
+from equisel.io.disk import PathLike, atomic_write, write_text
+from equisel.io.nfg import MOST_PLAYERS, nfg_text
+from equisel.io.numbers import spell_exactly
+from equisel.io.saved import saved_text
+from equisel.markov.chain import Chain
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.states import StateSpace
+from equisel.numerics.arrays import Longs
+from equisel.numerics.limits import require_states
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SMALLEST_LOG = -708
+
+
+def save(thing: Any, path: PathLike) -> None:
+    """Write a file, atomically, that `load` opens again.
+
+    A game is saved as .nfg or .csv, a Chain as .json or .csv, a MarkovChain as .csv or .mtx, and
+    a result as .json. A result's table alone is saved as .csv.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"save takes what to save and then a path, not {type(path).__name__}")
+    suffix = Path(path).suffix.lower()
+    suffixes = next((known for kind, known in _SUFFIXES if isinstance(thing, kind)), None)
+    if suffixes is None:
+        raise InputError(f"a {type(thing).__name__} is not a game, a chain or a result to save")
+    if suffix not in suffixes or (
+        isinstance(thing, Result) and suffix == ".csv" and not hasattr(thing, "to_pandas")
+    ):
+        others = " or ".join(known for known in suffixes if known != suffix)
+        raise InputError(f"save this as {others}, not as {Path(path).name!r}")
+    if isinstance(thing, Game):
+        _check_game(thing)
+    if isinstance(thing, MarkovChain):
+        _check_range(thing)
+    if suffix == ".nfg":
+        write_text(path, nfg_text(thing))
+    elif suffix == ".json":
+        write_text(path, saved_text(thing))
+    elif suffix == ".mtx":
+        from scipy.io import mmwrite
+
+        with atomic_write(path, binary=True) as file:
+            mmwrite(file, thing.to_sparse(), symmetry="general")
+    else:
+        write_csv(_table(thing), path)
+
+
+_SUFFIXES = (
+    (Game, (".nfg", ".csv")),
+    (Chain, (".json", ".csv")),
+    (MarkovChain, (".csv", ".mtx")),
+    (Result, (".json", ".csv")),
+)
+
+
+def _check_game(game: Game) -> None:
+    require_states(game.states.size, "saving this game", "describe it in a scenario file instead")
+    if game.unconstrained() is not game or len(game.shape) > MOST_PLAYERS:
+        raise InputError(
+            f"a payoff table holds no constraints on moves, and at most {MOST_PLAYERS} players; "
+            "describe this game in a scenario file instead"
+        )
+
+
+def _check_range(chain: MarkovChain) -> None:
+    if chain.log_moves.min(initial=0) < _SMALLEST_LOG:
+        raise InputError(
+            "some probabilities are below 1e-307, and a file would lose those moves; "
+            "save the Chain instead, which holds their costs"
+        )
+
+
+def _table(thing: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    if isinstance(thing, Result):
+        return thing.to_pandas()  # type: ignore[attr-defined]
+    if isinstance(thing, Game):
+        return pd.DataFrame(_profile_columns(thing))
+    if isinstance(thing, MarkovChain):
+        entries = thing.to_sparse().tocoo()
+        columns = _move_columns(thing.states, entries.row, entries.col, entries.data, 0.0)
+        return pd.DataFrame(dict(zip(("from", "to", "probability"), columns, strict=True)))
+    starts, targets, costs, scale = thing.graph
+    sources = np.repeat(np.arange(thing.states.size), np.diff(starts))
+    columns = _move_columns(thing.states, sources, targets, spell_exactly(costs, scale), "0")
+    frame = pd.DataFrame(dict(zip(("from", "to", "cost"), columns, strict=True)))
+    return frame if scale.exact else frame.assign(tie_tolerance=scale.value(scale.tolerance))
+
+
+def _profile_columns(game: Game) -> dict[str, Any]:
+    ticks, scale = game.payoff_ticks()
+    profiles = np.indices(game.shape).reshape(len(ticks), -1)
+    columns = {
+        f"player {player}": _names(labels)[actions]
+        for player, (labels, actions) in enumerate(
+            zip(game.states.labels, profiles, strict=True), 1
+        )
+    }
+    for player, payoffs in enumerate(spell_exactly(ticks, scale), 1):
+        columns[f"payoff {player}"] = payoffs.ravel()
+    return columns
+
+
+def _move_columns(states: StateSpace, sources: Longs, targets: Any, values: Any, zero: Any) -> Any:
+    """Where the moves alone would lose a state or their order, each state first stays put."""
+    names, ends = _names(states), np.column_stack([sources, targets]).ravel()
+    seen, firsts = np.unique(ends, return_index=True)
+    numbered = names.dtype.kind == "i"
+    if len(seen) < states.size or not (numbered or (np.diff(firsts) > 0).all()):
+        stays = np.full(states.size, zero, dtype=values.dtype)
+        moving, everyone = sources != targets, np.arange(states.size)
+        stays[sources[~moving]] = values[~moving]
+        sources, targets = np.r_[everyone, sources[moving]], np.r_[everyone, targets[moving]]
+        values = np.r_[stays, values[moving]]
+    return names[sources], names[targets], values
+
+
+def _names(states: StateSpace) -> Any:
+    labels = list(states)
+    if all(type(label) is int and abs(label) < 2**63 for label in labels):
+        return np.array(labels)
+    names = [label if isinstance(label, str) else states.spell(label) for label in labels]
+    if len({name.strip() for name in names} - {""}) < len(names):
+        raise InputError("some labels are blank or alike once written, so CSV cannot hold them")
+    return np.array(names, dtype=object)

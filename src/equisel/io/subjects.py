@@ -1,0 +1,180 @@
+"""From a scenario's [game] or [chain] table to a call of the constructor that it names."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from equisel import games
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.io.catalogue import example, suggestion
+from equisel.io.disk import naming, read_text
+from equisel.io.formats import Reading, read_file
+from equisel.io.labels import read_labels
+from equisel.markov.chain import Chain
+from equisel.markov.markov_chain import MarkovChain
+
+_TAKE_CODE = ("from_function", "from_welfare")
+_TABLES = {"normal-form": None, "common-payoff": "common-payoff", "symmetric": "symmetric"}
+"""The kinds of game that are nothing but their payoffs, and how a file of those is read."""
+
+
+def game_kinds() -> list[str]:
+    names = [name for name in games.__all__ if name.islower() and name not in _TAKE_CODE]
+    return [name.replace("_", "-") for name in names]
+
+
+def build_game(table: dict[str, Any], folder: Path) -> Any:
+    table = dict(table)
+    if "moves" in table and table.get("kind") != "constrained":
+        table = {"kind": "constrained", "moves": table.pop("moves"), "game": table}
+    if _names_file(table.get("payoffs")) and str(table.get("kind")) in _TABLES:
+        kind = _TABLES[table.pop("kind")]
+        table = {"kind": kind} | table.pop("payoffs") | table
+    if "file" in table or "example" in table:
+        subject = _open(table, folder)
+        if not (isinstance(subject, Game) or hasattr(subject, "to_game")):
+            raise InputError(f"{table.get('file') or table['example']} does not hold a game")
+        return subject
+    kind = _take_kind(table, game_kinds())
+    return _call(getattr(games, kind.replace("-", "_")), kind, table, folder)
+
+
+def build_chain(table: dict[str, Any], folder: Path) -> Any:
+    table = dict(table)
+    for key in ("costs", "matrix"):
+        if _names_file(table.get(key)):
+            table = table.pop(key) | table
+    if "file" in table or "example" in table:
+        subject = _open(table, folder)
+        if not isinstance(subject, Chain | MarkovChain):
+            raise InputError('this is not a chain; add kind = "costs" or "transitions"')
+        return subject
+    kind = _take_kind(table, list(_CHAINS))
+    if kind == "landscape" and "edges" in table:
+        table["graph"] = table.pop("edges")
+    if kind == "self-assembly":
+        from equisel.process.assembly import self_assembly
+
+        return _call(self_assembly, kind, table, folder)
+    return _call(_CHAINS[kind], kind, table, folder)
+
+
+def _costs(costs: Any, states: Any = None) -> Chain:
+    return Chain.from_costs(costs, states)
+
+
+def _landscape(energy: Any, graph: Any) -> Chain:
+    return Chain.from_landscape(energy, graph.to_networkx())
+
+
+_CHAINS: dict[str, Any] = {
+    "costs": _costs,
+    "landscape": _landscape,
+    "transitions": MarkovChain,
+    "self-assembly": None,
+}
+
+
+def _take_kind(table: dict[str, Any], kinds: list[str]) -> str:
+    if "kind" not in table:
+        raise InputError(f"give a file, an example or a kind: {', '.join(kinds)}")
+    kind = str(table.pop("kind")).replace("_", "-")
+    if kind.replace("-", "_") in _TAKE_CODE:
+        raise InputError(f"{kind} takes Python code, and a file is never run as code")
+    if kind not in kinds:
+        raise InputError(f"unknown kind {kind!r:.40}; {suggestion(kind, kinds, 'kinds')}")
+    return kind
+
+
+def _call(build: Callable[..., Any], kind: str, table: dict[str, Any], folder: Path) -> Any:
+    """The keys are the constructor's arguments, but a matrix `A` or `phi` is called payoffs."""
+    takes = {
+        "payoffs" if name in ("A", "phi") else name: parameter
+        for name, parameter in inspect.signature(build).parameters.items()
+    }
+    for key in table.keys() - takes:
+        raise InputError(f"{kind} has no key {key!r:.40}; {suggestion(key, list(takes), 'keys')}")
+    for key, parameter in takes.items():
+        if parameter.default is parameter.empty and key not in table:
+            raise InputError(f"{kind} needs the key {key}")
+    arguments = {}
+    for key, value in table.items():
+        with naming(key):
+            arguments[takes[key].name] = _argument(key, value, folder)
+    if kind == "network":
+        arguments["graph"] = arguments["graph"].to_adjacency()
+    if isinstance(arguments.get("A"), Game) and "actions" in takes:
+        arguments.setdefault("actions", arguments["A"].actions[0])
+    try:
+        return build(**arguments)
+    except InputError:
+        raise
+    except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+        raise InputError(f"a value of {kind} has the wrong type or shape ({error})") from error
+
+
+def _argument(key: str, value: Any, folder: Path) -> Any:
+    if key == "graph":
+        return _graph(value, folder)
+    if key in ("game", "payoffs") and isinstance(value, dict):
+        hinted = {"hint": "symmetric"} if key == "payoffs" and _names_file(value) else {}
+        game = build_game(value | hinted, folder)
+        return game if isinstance(game, Game) else game.to_game()
+    if _names_file(value):
+        return _numbers(key, value, folder)
+    return value if key == "moves" else _with_whole_keys(value)
+
+
+def _graph(value: Any, folder: Path) -> Any:
+    from equisel.io.graph_shapes import listed_graph, shaped_graph
+
+    if _names_file(value):
+        return _open(value | {"kind": "network"}, folder)
+    if not isinstance(value, dict | list):
+        raise InputError(
+            'give edges, a shape such as { kind = "ring", size = 8 }, or { file = ... }'
+        )
+    return shaped_graph(value) if isinstance(value, dict) else listed_graph(value)
+
+
+def _numbers(key: str, table: dict[str, Any], folder: Path) -> Any:
+    """A file of plain numbers. One column is a list, and for energies a mapping by row label."""
+    from equisel.io.matrices import find_matrix
+    from equisel.io.table import read_table
+
+    path, reading = _locate(table, folder)
+    with naming(path):
+        matrix = find_matrix(read_table(read_text(path), reading.decimal))
+        values = matrix.numbers()
+    if key == "energy" and values.shape[1] == 1 and matrix.row_labels:
+        return dict(zip(matrix.row_labels, values[:, 0].tolist(), strict=True))
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def _open(table: dict[str, Any], folder: Path) -> Any:
+    if "example" in table:
+        others = {key: value for key, value in table.items() if key != "example"}
+        return example(table["example"], others)
+    return read_file(*_locate(table, folder)).subject
+
+
+def _locate(table: dict[str, Any], folder: Path) -> tuple[Path, Reading]:
+    name = table["file"]
+    for key in table.keys() - {"file", *Reading._fields}:
+        raise InputError(f"a file takes the keys kind and decimal, and not {key!r:.40}")
+    if not isinstance(name, str) or "\0" in name or name.lower().endswith(".toml"):
+        raise InputError(f"file must name a data file, not {name!r:.60}")
+    return folder / name, Reading(*map(table.get, Reading._fields))
+
+
+def _names_file(value: Any) -> bool:
+    return isinstance(value, dict) and "file" in value
+
+
+def _with_whole_keys(value: Any) -> Any:
+    """TOML's keys are always text, even where they name states that are numbers elsewhere."""
+    if not isinstance(value, dict):
+        return value
+    return dict(zip(read_labels(value), map(_with_whole_keys, value.values()), strict=True))
