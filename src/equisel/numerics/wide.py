@@ -30,9 +30,15 @@ _TILE = 128
 
 @inlined
 def _power_of_two(exponent: float) -> float:
-    """For a whole exponent of at most 0. Loops over it vectorise."""
+    """For a whole exponent of at most 1023."""
     clipped = exponent if exponent > _DROPPED else _DROPPED
     return np.int64(np.float64(clipped + _SHIFTER).view(np.int64) << 52).view(np.float64)
+
+
+@inlined
+def scale(mantissa: float, exponent: float) -> float:
+    """A wide number of at most 2**1000 as a float, and as 0 if it is negligible beside 1."""
+    return mantissa * _power_of_two(exponent) if exponent > _DROPPED else 0.0
 
 
 @inlined

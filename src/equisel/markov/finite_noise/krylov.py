@@ -1,106 +1,116 @@
-"""Large chains at high noise, where sweeps creep: BiCGSTAB, refined until its error is proved.
+"""Where sweeps creep: BiCGSTAB, refined until its error is proved small in every entry.
 
 With W the chain of jumps, the problem is ``x = b + W x``. If some z > 0 has ``z - W z >= x / 2``,
-a residual of at most ``d * x`` leaves an error of at most ``2 d z``, entry by entry. The residual
-is summed so that its rounding only disturbs the moves in their last digit, as elimination does.
+a residual of at most ``d * x`` leaves an error of at most ``2 d z``. The residual is summed so that
+its rounding only disturbs the moves in their last digit, as elimination does. Each entry is scaled
+by a power of two taken from a first estimate, so that floats serve at any temperature.
 """
 
 import numpy as np
 
-from equisel.markov.finite_noise.budget import SPARSE_TERM, allowed_seconds
 from equisel.markov.finite_noise.network import Network, NotConvergedError
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.jit import inlined, lean_kernel
-from equisel.numerics.wide import two_sum
+from equisel.numerics.wide import scale, two_sum
 from equisel.progress import task
 
 _ACCURACY = 1e-12
-# Below this a value could feel a move that underflowed, or underflow when it is squared.
-_SMALLEST = 1e-120
-_WARM_UP, _REFINEMENTS = 10, 6
+_REFINEMENTS = 6
 
 
 class Krylov:
-    """Solves on a chain of jumps, whose rows sum to 1, in at most `iterations` a refinement."""
+    """``x = b + W x``, or ``x = b + x W`` if `left`, on the `free` states; the others stay put.
 
-    method = "verified iteration"
+    `estimate` is positive on the free states, and right to within a modest factor.
+    """
 
-    def __init__(self, jumps: Network, iterations: int) -> None:
-        self._graph, self._chances = jumps.graph, wide.to_floats(jumps.weights)
-        affordable = allowed_seconds() / (8 * len(self._chances) * SPARSE_TERM)
-        self._iterations = int(min(iterations, affordable))
-
-    def solve(self, vector: Numbers, left: bool) -> Numbers:
-        exponent = vector.imag.max()
-        base = np.append(wide.to_floats(vector - 1j * exponent), 0.0)
-        with task("Iterating") as self._advance, np.errstate(all="ignore"):
-            return wide.from_floats(self._solve(base, left)[:-1]) + 1j * exponent
-
-    def _solve(self, base: Floats, left: bool) -> Floats:
-        matrix = self._graph.matrix(self._chances)
+    def __init__(
+        self, jumps: Network, estimate: Numbers, free: Bools, left: bool, iterations: int
+    ) -> None:
+        self._graph, self._free, self._left, self._iterations = jumps.graph, free, left, iterations
+        self._estimate = estimate
+        self._chances, self._scaled = np.empty((2, len(jumps.weights)))
+        _rescale(*jumps.graph, jumps.weights, estimate, free, left, self._chances, self._scaled)
+        matrix = self._graph.matrix(self._scaled)
         self._matrix = matrix.T if left else matrix
-        values = base
-        for count in range(self._iterations):
-            values = base + self._step(values)
-            if count >= _WARM_UP and values[:-1].all():
-                break
+
+    def solve(self, base: Numbers) -> Numbers:
+        """Raises NotConvergedError unless every entry is proved right."""
+        exponents = 1j * self._estimate.imag
+        with task("Iterating") as self._advance, np.errstate(all="ignore"):
+            values = self._refine(np.where(self._free, wide.to_floats(base - exponents), 0))
+        return np.where(self._free, wide.from_floats(values) + exponents, self._estimate)
+
+    def _refine(self, base: Floats) -> Floats:
+        values, free = self._estimate.real.copy(), self._free
         for _ in range(_REFINEMENTS):
-            if not values[:-1].min() > _SMALLEST:
-                break
-            residual = self._residual(base, values, left)
+            residual = self._residual(base, values)
             correction = self._correction(residual, values, 1e-7)
-            size = np.abs(correction[:-1] / values[:-1]).max()
-            if size < 1e-4:
+            if np.abs(correction[free] / values[free]).max() < 1e-4:
                 # So small a correction can be checked in plain floats.
-                rest = np.abs(residual - correction + self._step(correction))
+                rest = np.abs(residual - correction + self._matrix @ correction)
                 rest += 1e-15 * np.abs(correction)
-                if (rest[:-1] / values[:-1]).max() * self._spread(values, left) < _ACCURACY:
+                if (rest[free] / values[free]).max() * self._spread(values) < _ACCURACY:
                     return values + correction
             values = np.maximum(values + correction, values / 100)
         raise NotConvergedError
 
-    def _spread(self, values: Floats, left: bool) -> float:
+    def _spread(self, values: Floats) -> float:
         """By how much at most a relative residual is multiplied into a relative error."""
-        bound = self._correction(values, values, 0.3 / np.sqrt(len(values)))
-        slack = self._residual(values, bound, left)
-        if not ((slack <= values / 2).all() and bound[:-1].min() > 0):
+        free = self._free
+        bound = self._correction(values * free, values, 0.3 / np.sqrt(len(values)))
+        if not ((self._residual(values, bound) <= values / 2).all() and bound[free].min() > 0):
             raise NotConvergedError
-        return 2 * float((bound[:-1] / values[:-1]).max())
+        return 2 * float((bound[free] / values[free]).max())
 
-    def _step(self, values: Floats) -> Floats:
-        stepped = self._matrix @ values
-        stepped[-1] = 0
-        return stepped
-
-    def _residual(self, base: Floats, values: Floats, left: bool) -> Floats:
+    def _residual(self, base: Floats, values: Floats) -> Floats:
         totals, errors = base.copy(), np.zeros(len(base))
-        _add_flows(*self._graph, self._chances, values, left, totals, errors)
-        totals[-1] = errors[-1] = 0
-        return totals + errors
+        _add_flows(*self._graph, self._chances, self._scaled, values, self._left, totals, errors)
+        return (totals + errors) * self._free
 
     def _correction(self, residual: Floats, values: Floats, tolerance: float) -> Floats:
         """Roughly the x of ``x = residual + W x``, with errors weighed against `values`."""
         from scipy.sparse.linalg import LinearOperator, bicgstab
 
-        scales = np.append(values[:-1], 1.0)
-        scaled = residual / scales
+        scales = np.where(self._free, values, 1.0)
         # SciPy's test for a breakdown is absolute.
-        norm = np.linalg.norm(scaled) or 1.0
+        norm = np.linalg.norm(residual / scales) or 1.0
         operator = LinearOperator(
-            self._matrix.shape, lambda x: x - self._step(x * scales) / scales, dtype=np.float64
+            self._matrix.shape, lambda x: x - self._matrix @ (x * scales) / scales, dtype=np.float64
         )
         solution, status = bicgstab(
             operator,
-            scaled / norm,
+            residual / scales / norm,
             rtol=tolerance,
             maxiter=self._iterations,
             callback=lambda _: self._advance(1),
         )
-        if status > 0:
+        if status > 0 or not np.isfinite(solution).all():
             raise NotConvergedError
         return solution * scales * norm
+
+
+@lean_kernel
+def _rescale(
+    starts: Longs,
+    targets: Ints,
+    weights: Numbers,
+    estimate: Numbers,
+    free: Bools,
+    left: bool,
+    chances: Floats,
+    scaled: Floats,
+) -> None:
+    """Each move as a float, and as the weight that one scaled entry has in a free one."""
+    for state in range(len(estimate)):
+        for edge in range(starts[state], starts[state + 1]):
+            weight, target = weights[edge], np.int64(targets[edge])
+            given, taking = (state, target) if left else (target, state)
+            chances[edge] = scale(weight.real, weight.imag)
+            shift = weight.imag + (estimate[given].imag - estimate[taking].imag)
+            scaled[edge] = scale(weight.real, shift) if free[taking] else 0.0
 
 
 @lean_kernel
@@ -108,6 +118,7 @@ def _add_flows(
     starts: Longs,
     targets: Ints,
     chances: Floats,
+    scaled: Floats,
     values: Floats,
     left: bool,
     totals: Floats,
@@ -116,13 +127,15 @@ def _add_flows(
     """Add ``W x - x`` to the totals, move by move, so that a row of W need not sum to exactly 1."""
     for state in range(len(values)):
         for edge in range(starts[state], starts[state + 1]):
-            target = targets[edge]
+            target, chance = np.int64(targets[edge]), chances[edge]
             if left:
-                flow = chances[edge] * values[state]
-                _add_exactly(totals, errors, target, flow)
-                _add_exactly(totals, errors, state, -flow)
+                _add_exactly(totals, errors, target, scaled[edge] * values[state])
+                _add_exactly(totals, errors, state, -chance * values[state])
+            elif chance > 0:
+                # The quotient is a power of two, so only the difference is rounded.
+                totals[state] += chance * (scaled[edge] / chance * values[target] - values[state])
             else:
-                totals[state] += chances[edge] * (values[target] - values[state])
+                totals[state] += scaled[edge] * values[target]
 
 
 @inlined

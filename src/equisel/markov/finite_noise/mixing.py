@@ -33,6 +33,8 @@ _LN2 = math.log(2)
 # A float tells 2**53 steps apart, and a leap must be that much shorter than the answer.
 _BITS, _LEAP_BITS, _MOST_SQUARINGS = 53, 70, 900
 _LEAST_DISTANCE = 1e-9
+# The eigenvalues of a few powers cost about this many squarings.
+_EIGENVALUES = 150
 _INSTEAD = "use hitting_time, or the heights of hierarchy, instead"
 
 
@@ -62,7 +64,7 @@ def mixing_time(P: MarkovChain, distance: float = 0.25) -> int | Duration:
         raise InputError(
             f"distance must be at least {_LEAST_DISTANCE:g} and below 1, not {distance!r}"
         )
-    ladder = _Ladder(P, "mixing", _BITS)
+    ladder = _Ladder(P, "mixing", held=_BITS, besides=10)
     law = np.exp(ladder.log_law)
 
     def mixed(matrix: Floats) -> bool:
@@ -93,7 +95,7 @@ def mixing_time(P: MarkovChain, distance: float = 0.25) -> int | Duration:
 
 def relaxation_time(P: MarkovChain) -> Duration:
     """``1 / (1 - r)``, where r is the second largest modulus among the eigenvalues."""
-    ladder = _Ladder(P, "relaxation", 6)
+    ladder = _Ladder(P, "relaxation", held=6, besides=_EIGENVALUES)
     classes = [ladder.labels == label for label in range(ladder.labels.max() + 1)]
     with task("Squaring") as advance:
         while True:
@@ -122,13 +124,15 @@ def _slowest_mode(matrix: Floats, log_law: Floats, members: Bools) -> tuple[floa
     from scipy.linalg import eig
 
     block, logs = matrix[np.ix_(members, members)], log_law[members]
+    rounding = 1e-13
     if logs[0] > -np.inf:
+        rounding -= 2e-15 * logs.min()
         # In these coordinates no entry exceeds 1, and a reversible chain is symmetric.
         with np.errstate(divide="ignore"):
             block = np.exp(np.minimum(np.log(block) + (logs[:, None] - logs) / 2, 0))
         block -= np.outer(np.exp(logs / 2), np.exp(logs / 2))
-    if np.abs(block - block.T).max() < 1e-13:
-        return float(np.abs(np.linalg.eigvalsh(block)).max()), 0.0
+    if np.abs(block - block.T).max() < rounding:
+        return float(np.abs(np.linalg.eigvalsh(block + block.T)).max() / 2), 0.0
     values, lefts, rights = eig(block, left=True)
     slowest = np.abs(values).argmax()
     overlap = abs(np.vdot(lefts[:, slowest], rights[:, slowest]))
@@ -138,19 +142,21 @@ def _slowest_mode(matrix: Floats, log_law: Floats, members: Bools) -> tuple[floa
 class _Ladder:
     """`matrix` is the chain over ``2**(squarings + leap_bits)`` steps, and `climb` squares it."""
 
-    def __init__(self, P: MarkovChain, name: str, held: int) -> None:
+    def __init__(self, P: MarkovChain, name: str, held: int, besides: int) -> None:
+        """The caller keeps `held` powers, and does other work worth `besides` squarings."""
         graph = graph_of(P)
         self.labels = _require_mixing(P, graph)
         self._job = f"the {name} time of {plural(P.size, 'state')}"
         self._seconds = squaring_seconds(P.size, PLAIN)
-        require_time(20 * self._seconds, self._job, _INSTEAD)
+        require_time((besides + 10) * self._seconds, self._job, _INSTEAD)
         self.log_law = np.asarray(stationary(P).full.log)
         # The longest mean time to the heaviest state is the mixing time to within a few factors
         # of the size, unless the chain is nearly periodic.
         heaviest = np.arange(P.size) == self.log_law.argmax()
         bits = int(max(np.asarray(hitting_time(P, heaviest).full.log).max(), 0) / _LN2)
         self.squarings, self.leap_bits = 0, 0
-        require_time(2 * min(bits, 2 * _LEAP_BITS) * self._seconds, self._job, _INSTEAD)
+        squarings = besides + min(bits, 3 * _LEAP_BITS) + min(bits, held)
+        require_time(squarings * self._seconds, self._job, _INSTEAD)
         require_memory(8 * P.size**2 * (min(bits, held) + 12), self._job, _INSTEAD)
         self.matrix = P.to_dense()
         if bits > 3 * _LEAP_BITS and not _oscillates(self.matrix):

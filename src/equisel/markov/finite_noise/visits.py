@@ -6,26 +6,33 @@ from functools import cached_property
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
-from equisel.markov.finite_noise.budget import BLAS_TERM, SIMULATE, require_time
+from equisel.markov.finite_noise.budget import (
+    BLAS_TERM,
+    SIMULATE,
+    SPARSE_TERM,
+    WIDE_TERM,
+    require_time,
+)
+from equisel.markov.finite_noise.censoring import Censoring, require_censoring_time
 from equisel.markov.finite_noise.elimination import Elimination
-from equisel.markov.finite_noise.krylov import Krylov
 from equisel.markov.finite_noise.network import Network, NotConvergedError, Solver, restrict
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.traps import Censoring, find_traps
+from equisel.markov.finite_noise.traps import add_eddies, find_traps
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Bools
+from equisel.numerics.arrays import Bools, Ints
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
 from equisel.numerics.wide import WIDE
 
 _LOWEST_LOG = -1e14
 # Elimination ends on a dense matrix about as large as the chain is wide.
-_NARROW = 1200
+_SLENDER, _NARROW = 150, 1200
 _FEW_MOVES = 5
-_RARE = 1e-4
-_QUICK_ITERATIONS, _ITERATIONS_PER_TRAP, _MOST_ITERATIONS = 150, 4, 5000
+_LIKELY, _RARE = 0.3, 1e-4
+_FEW_SWEEPS, _MANY_SWEEPS = 500, 4000
+_FEW_ITERATIONS, _MANY_ITERATIONS = 150, 5000
 
 
 def graph_of(P: MarkovChain) -> Graph:
@@ -85,19 +92,29 @@ class Visits:
 
     def _methods(self) -> Iterator[Callable[[], Solver]]:
         """In the order to try them. Each gives full accuracy or raises."""
-        jumps, stays = self._jumps, self._stays
-        narrow = jumps.size <= _NARROW or self._thin or self._width <= _NARROW
+        jumps, moves = self._jumps, len(self._jumps.weights)
+        if jumps.size <= _NARROW or self._width <= _SLENDER:
+            yield self._eliminate
+        narrow = self._thin or self._width <= _NARROW
+        traps = find_traps(jumps, self._stays, _LIKELY)
+        deep = find_traps(jumps, self._stays, _RARE) if len(traps) else traps
+        if not len(deep):
+            # It is tried for about a fifth as long as the next method would take.
+            worth = min(self._width**3 // (8 * moves), 2000) if narrow else 4 * len(traps)
+            yield lambda: Censoring(jumps, deep, _FEW_SWEEPS, _FEW_ITERATIONS + worth)
         if narrow:
             yield self._eliminate
-        traps = find_traps(jumps, stays)
-        if not (len(traps) and len(find_traps(jumps, stays, _RARE))):
-            # Worth about as much as the sweeps that it would spare.
-            yield lambda: Krylov(jumps, _QUICK_ITERATIONS + _ITERATIONS_PER_TRAP * len(traps))
-        yield lambda: Censoring(jumps, traps)
+        yield lambda: self._sweep(traps, _FEW_SWEEPS)
+        if (len(traps) + 2) * moves * 1000 * SPARSE_TERM < self._width**3 * WIDE_TERM:
+            yield lambda: Censoring(jumps, traps, _FEW_SWEEPS, 4 * _FEW_ITERATIONS)
         if not narrow:
             yield self._eliminate
-        if not len(find_traps(jumps, stays, _RARE**2)):
-            yield lambda: Krylov(jumps, _MOST_ITERATIONS)
+        yield lambda: Censoring(jumps, deep, _MANY_SWEEPS, _MANY_ITERATIONS)
+        yield lambda: self._sweep(traps, _MANY_SWEEPS)
+
+    def _sweep(self, traps: Ints, sweeps: int) -> Solver:
+        require_censoring_time(self._jumps, len(traps))
+        return Censoring(self._jumps, add_eddies(self._jumps, traps), sweeps)
 
     def _eliminate(self) -> Solver:
         if self._jumps.size > _NARROW and not self._thin:

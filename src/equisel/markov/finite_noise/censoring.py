@@ -1,0 +1,162 @@
+"""Past dense sizes: censor the chain onto its few traps, and eliminate only those.
+
+Between traps the chain is quick at any temperature, so Gauss-Seidel sweeps converge there. They
+start from zero and only add. If sweep k raises no entry by more than a fraction d, then k more
+raise none by more than about k * d; and since the sum of all sweeps is a geometric series in blocks
+of k, that also bounds the relative error of every entry.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from equisel.markov.finite_noise.budget import (
+    BLAS_TERM,
+    SIMULATE,
+    SPARSE_TERM,
+    WIDE_SPARSE_TERM,
+    allowed_seconds,
+    require_time,
+)
+from equisel.markov.finite_noise.elimination import Elimination
+from equisel.markov.finite_noise.krylov import Krylov
+from equisel.markov.finite_noise.network import Network, NotConvergedError, starts_of
+from equisel.markov.finite_noise.structure import Graph
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Ints, Longs
+from equisel.numerics.lanes import LANES
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural
+from equisel.numerics.wide import WIDE
+from equisel.progress import task
+
+_ACCURACY = 2e-12
+_FEWEST_SWEEPS, _FEWEST_ITERATIONS = 20, 100
+# Once no entry grows by more than this in a sweep, each has found its order of magnitude.
+_ROUGHLY = 0.5
+
+
+def require_censoring_time(jumps: Network, traps: int) -> float:
+    """Refuse too many traps. Returns the seconds for one sweep towards each of them."""
+    seconds = math.ceil((traps + 1) / LANES) * len(jumps.weights) * 2 * WIDE_SPARSE_TERM
+    require_time(3 * _FEWEST_SWEEPS * seconds + traps**3 / 3 * BLAS_TERM, _spell_job(jumps, traps))
+    return seconds
+
+
+def _spell_job(jumps: Network, traps: int) -> str:
+    return f"solving for {plural(jumps.size, 'state')} with {plural(traps, 'trap')}"
+
+
+class Censoring:
+    """Solves on a chain of jumps, whose rows sum to 1, in at most `sweeps` sweeps at a time.
+
+    With `iterations`, the sweeps give only a first estimate, and Krylov iteration does the rest.
+    That suits a chain which wanders long between traps, but it must take the traps one by one.
+    """
+
+    def __init__(self, jumps: Network, traps: Ints, sweeps: int, iterations: int = 0) -> None:
+        self._jumps, self._traps, self._sweeps = jumps, traps, sweeps
+        # Sweeping along the flow saves few sweeps, and makes each five times slower in memory.
+        self._order = np.delete(np.arange(jumps.size, dtype=np.int32), traps)
+        self._job = _spell_job(jumps, len(traps))
+        if iterations:
+            each = (len(traps) + 1) * 4 * len(jumps.weights) * SPARSE_TERM
+            require_time(_FEWEST_ITERATIONS * each, self._job)
+            iterations = int(min(iterations, allowed_seconds() / each))
+        self._iterations = iterations
+        self._on_traps = Elimination(self._censored()) if len(traps) else None
+        self.method = "verified iteration" if iterations else "verified sweeps"
+        if len(traps):
+            self.method = f"censoring onto {plural(len(traps), 'trap')} by {self.method}"
+
+    def solve(self, vector: Numbers, left: bool) -> Numbers:
+        base, values = np.append(vector, WIDE.zero()), WIDE.zeros(len(vector) + 1)
+        if self._on_traps is not None:
+            gathered = self._gather(base, self._spread(base, values, left), left)
+            values[self._traps] = self._on_traps.solve(gathered, left)
+        return self._spread(base, values, left)[:-1]
+
+    def _censored(self) -> Network:
+        """The chain as it is seen on the traps: from each, the law of the next one reached."""
+        size, count = self._jumps.size, len(self._traps)
+        ends, width = np.append(self._traps, size), 1 if self._iterations else LANES
+        seconds = require_censoring_time(self._jumps, count)
+        require_memory(16 * size * LANES + 80 * count**2, self._job, SIMULATE)
+        matrix = WIDE.zeros((count, count + 1))
+        with task("Censoring onto traps", len(ends)) as advance:
+            for first in range(0, len(ends), width):
+                batch = ends[first : first + width]
+                if self._iterations:
+                    matrix[:, first] = self._reach_one(int(batch[0]))
+                else:
+                    matrix[:, first : first + width] = self._reach_each(batch, seconds)
+                advance(len(batch))
+        moves = (matrix.real > 0) & ~np.eye(count, count + 1, dtype=np.bool_)
+        graph = Graph(starts_of(moves.sum(axis=1)), np.nonzero(moves)[1].astype(np.int32))
+        return Network(graph, matrix[moves], WIDE)
+
+    def _reach_one(self, end: int) -> Numbers:
+        nothing, chances = WIDE.zeros((2, self._jumps.size + 1))
+        chances[end] = WIDE.one()
+        return self._gather(nothing, self._spread(nothing, chances, False), False)
+
+    def _reach_each(self, ends: Longs, seconds: float) -> Numbers:
+        """From each trap, the chance that each of `ends` is the next that is reached."""
+        (starts, targets), weights, _ = self._jumps
+        order, traps, width = self._order, self._traps, len(ends)
+        chances = wide.zero_strips(self._jumps.size + 1, width)
+        chances[0, ends, :, np.arange(width)] = 1, 0
+        between = order, starts[order], starts[order + 1], targets, weights
+        self._settle(partial(wide.combine_rows, *between, chances, chances, keep=False), seconds)
+        reached, rows = wide.zero_strips(len(traps), width), np.arange(len(traps), dtype=np.int32)
+        out = rows, starts[traps], starts[traps + 1], targets, weights
+        wide.combine_rows(*out, chances, reached, keep=False)
+        return wide.from_strips(reached, width)
+
+    def _spread(self, base: Numbers, fixed: Numbers, left: bool) -> Numbers:
+        """Fill in the states between traps, given the values `fixed` at the traps and outside."""
+        (graph, weights), values = self._moves(left), fixed.copy()
+        sweep = partial(wide.combine_numbers, self._order, *graph, weights, base, values, values)
+        if self._settle(sweep, len(weights) * WIDE_SPARSE_TERM):
+            return values
+        free = np.zeros(len(values), dtype=np.bool_)
+        free[self._order] = values.real[self._order] > 0
+        return Krylov(self._jumps, values, free, left, self._iterations).solve(base)
+
+    def _gather(self, base: Numbers, values: Numbers, left: bool) -> Numbers:
+        (graph, weights), gathered = self._moves(left), WIDE.zeros(len(base))
+        wide.combine_numbers(self._traps, *graph, weights, base, values, gathered)
+        return gathered[self._traps]
+
+    def _moves(self, left: bool) -> tuple[Graph, Numbers]:
+        return self._reversed if left else self._jumps[:2]
+
+    @cached_property
+    def _reversed(self) -> tuple[Graph, Numbers]:
+        return self._jumps.graph.reversed_with(self._jumps.weights)
+
+    def _settle(self, sweep: Callable[[], float], seconds: float) -> bool:
+        """Sweep until every entry is right; False if iteration is to take over from here."""
+        earlier = 1.0
+        with task("Sweeping") as advance:
+            for count in range(1, self._sweeps + 1):
+                require_time(max(count, _FEWEST_SWEEPS) * seconds, self._job)
+                growth = sweep()
+                if count * growth <= _ACCURACY:
+                    return True
+                if self._iterations and growth < _ROUGHLY:
+                    return False
+                advance(1)
+                if count % _FEWEST_SWEEPS == 0:
+                    # While entries still double, the sweeps are finding paths and have no rate.
+                    if growth < earlier < _ROUGHLY:
+                        rate = math.log(earlier / growth) / _FEWEST_SWEEPS
+                        needed = count + math.log(count * growth / _ACCURACY) / rate
+                        if needed > self._sweeps:
+                            break
+                        require_time(needed * seconds, self._job)
+                    earlier = growth
+        raise NotConvergedError

@@ -1,0 +1,161 @@
+"""Every method against the same references, in both directions, from hot to very cold."""
+
+import math
+import pickle
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import equisel as es
+from equisel.markov.finite_noise.budget import patience
+from equisel.markov.finite_noise.censoring import Censoring
+from equisel.markov.finite_noise.dense import DenseElimination
+from equisel.markov.finite_noise.elimination import Elimination
+from equisel.markov.finite_noise.network import Network, NotConvergedError, restrict
+from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.traps import add_eddies, find_traps
+from equisel.numerics import wide
+from equisel.numerics.wide import WIDE
+from equisel.progress import listening
+from tests.finite_noise.chains import (
+    from_edges,
+    gibbs,
+    log_error,
+    logit_cube,
+    precise_stationary,
+    precise_total,
+    shuffled_product,
+)
+
+TEMPERATURES = [10, 0.1, 0.01, 1e-4, 1e-6]
+METHODS = {
+    "dense": lambda jumps, traps: DenseElimination(jumps),
+    "sparse": lambda jumps, traps: Elimination(jumps),
+    "sweeps": lambda jumps, traps: Censoring(jumps, add_eddies(jumps, traps), 4000),
+    "iteration": lambda jumps, traps: Censoring(jumps, traps, 4000, 1000),
+}
+
+
+def jumps_until_zero(P):
+    graph, edges = restrict(Graph(P.starts, P.targets), np.arange(P.size) > 0)
+    return Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+
+
+@pytest.mark.parametrize(("players", "T"), [(7, 1e-3), *((5, T) for T in TEMPERATURES)])
+def test_every_method_agrees_with_mpmath(players, T):
+    P, _ = logit_cube(players, T)
+    times, masses = precise_total(P, [0], 1), precise_stationary(P)
+    jumps, stays = jumps_until_zero(P)
+    first = wide.from_logs(P.to_dense(log=True)[0, 1:])
+    for name, build in METHODS.items():
+        solver = build(jumps, find_traps(jumps, stays, 0.3))
+        assert log_error(wide.to_logs(solver.solve(stays, left=False)), times[1:]) < 1, name
+        found = wide.to_logs(WIDE.scaled(solver.solve(first, left=True), stays))
+        assert log_error(found, masses[1:] - masses[0]) < 1, name
+
+
+@st.composite
+def irreducible_chains(draw):
+    size, spread = draw(st.integers(2, 9)), draw(st.sampled_from([1, 50, 3000, 1e6]))
+    generator = np.random.default_rng(draw(st.integers(0, 10**6)))
+    linked = generator.random((size, size)) < draw(st.sampled_from([0.1, 0.5, 1]))
+    linked[np.arange(size), np.arange(1, size + 1) % size] = True
+    sources, targets = np.nonzero(linked & ~np.eye(size, dtype=bool))
+    logs = -spread * generator.integers(0, 4, len(sources)) - generator.random(len(sources))
+    return from_edges(size, sources, targets, logs - math.log(size))
+
+
+@given(irreducible_chains())
+def test_public_answers_agree_with_mpmath(P):
+    assert log_error(es.stationary(P), precise_stationary(P)) < 1
+    assert log_error(es.hitting_time(P, 0), precise_total(P, [0], 1)) < 1
+    committor = precise_total(P, [1, 0], 0)
+    assert log_error(es.committor(P, 0, 1), committor) < 1
+    assert log_error([es.first_hit(P, [0, 1], P.size - 1).log[0]], committor[-1:]) < 1
+
+
+@pytest.mark.parametrize(
+    ("players", "conflict", "T", "method"),
+    [
+        (5, 0.1, 10, "blocked elimination"),
+        (5, 0.1, 0.01, "elimination"),
+        (5, 0.1, 1e-6, "wide-range elimination"),
+        (7, 0.1, 0.1, "verified iteration"),
+        (7, 0.1, 1e-6, "traps by verified sweeps"),
+        (7, 1, 1e-6, "trap by verified iteration"),
+    ],
+)
+def test_shuffled_products_of_irreversible_chains(players, conflict, T, method):
+    first, second = (logit_cube(players, T, conflict, seed)[0] for seed in (1, 2))
+    P, numbers = shuffled_product(first, second)
+    law = es.stationary(P)
+    expected = np.add.outer(es.stationary(first).log, es.stationary(second).log)
+    assert method in law.method
+    assert log_error(np.asarray(law.log)[numbers], expected) < 1
+
+
+@pytest.mark.parametrize("T", TEMPERATURES)
+def test_reversible_chains_need_no_solve_and_obey_kac(T):
+    P, potential = logit_cube(10, T, conflict=0)
+    law = es.stationary(P)
+    assert law.method == "detailed balance"
+    assert log_error(law, gibbs(potential, T)) < 1
+    # The mean time of return to a state is the reciprocal of its mass.
+    times, moves = np.asarray(es.hitting_time(P, 0).log), slice(P.starts[1])
+    log_return = np.logaddexp.reduce([0, *(P.log_moves[moves] + times[P.targets[moves]])])
+    assert log_return == pytest.approx(-gibbs(potential, T)[0], abs=max(1e-10, 1e-14 / T))
+
+
+def test_a_slight_circulation_is_not_taken_for_balance():
+    P = es.MarkovChain([[0.5 - 1e-8, 0.25 + 1e-8, 0.25], [0.25, 0.5, 0.25], [0.25, 0.25, 0.5]])
+    assert log_error(es.stationary(P), precise_stationary(P)) < 1
+
+
+def test_floats_that_underflow_only_during_elimination_are_abandoned():
+    # Each move is an ordinary float, but the far end has mass 1e-3000.
+    size = 300
+    up, down = np.arange(size - 1), np.arange(1, size)
+    logs = np.repeat([math.log(5e-11), math.log(0.5)], size - 1)
+    jumps, stays = jumps_until_zero(from_edges(size, np.r_[up, down], np.r_[down, up], logs))
+    solver, first = DenseElimination(jumps), wide.from_floats(5e-11 * (down == 1))
+    masses = wide.to_logs(WIDE.scaled(solver.solve(first, left=True), stays))
+    assert solver.method == "wide-range elimination"
+    assert log_error(masses, down * math.log(1e-10)) < 1
+
+
+@pytest.mark.parametrize("iterations", [0, 200])
+def test_an_iteration_that_misses_a_trap_raises(iterations):
+    jumps, stays = jumps_until_zero(logit_cube(7, 0.002)[0])
+    with pytest.raises(NotConvergedError):
+        Censoring(jumps, np.empty(0, np.int32), 200, iterations).solve(stays, left=False)
+
+
+def test_a_hopeless_job_is_refused_with_its_estimate():
+    P, _ = logit_cube(14, 1e-3)
+    with patience(0.5), pytest.raises(es.TooLargeError, match=r"16,383 states.*about.*simulate"):
+        es.stationary(P)
+    with pytest.raises(es.InputError, match="patience"), patience(-1):
+        pass
+
+
+def test_a_long_job_reports_progress_and_can_be_interrupted():
+    def interrupt(amount):
+        raise KeyboardInterrupt
+
+    P, _ = logit_cube(9, 0.01)
+    with listening(lambda *_: nullcontext(interrupt)), pytest.raises(KeyboardInterrupt):
+        es.stationary(P)
+
+
+def test_logarithms_too_large_to_hold_a_digit_are_refused():
+    with pytest.raises(es.InputError, match="stability"):
+        es.stationary(logit_cube(3, 1e-18)[0])
+
+
+def test_results_survive_pickling():
+    P = pickle.loads(pickle.dumps(logit_cube(3, 0.1)[0]))
+    times = es.hitting_time(P, 0)
+    assert pickle.loads(pickle.dumps(times)).variance[5] == times.variance[5]
