@@ -1,0 +1,56 @@
+"""``equisel foresight``: the equilibria that foresight selects, and those that it stabilises."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from equisel.cli.figures import figure_format, save_figure
+from equisel.cli.options import GameArgument, JsonOption, open_game
+from equisel.cli.output import show
+from equisel.errors import InputError
+
+
+def foresight(
+    game: GameArgument,
+    exploration: Annotated[
+        float, typer.Option(metavar="E", help="How often a reinforcing player picks at random.")
+    ] = 0.01,
+    players: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--player", metavar="N", help="Who reinforces with foresight, from 0. Default: all."
+        ),
+    ] = None,
+    shift: Annotated[
+        float, typer.Option(metavar="C", help="Add this to every payoff. It changes thresholds.")
+    ] = 0,
+    rate: Annotated[
+        float, typer.Option(metavar="LAMBDA", help="How fast the replicator tracks a trend.")
+    ] = 10,
+    stability: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw stability against gamma: .svg, .pdf or .png."),
+    ] = None,
+    paths: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw paths with and without foresight.")
+    ] = None,
+    gamma: Annotated[
+        float | None,
+        typer.Option(metavar="G", help="The foresight of those paths. Default: inside the window."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """The equilibria that foresight selects, and the foresight that stabilises a mixed one."""
+    from equisel.foresight.analysis import analyse
+
+    if gamma is not None and paths is None:
+        raise InputError("--gamma needs --paths")
+    for path in filter(None, [stability, paths]):
+        figure_format(path)
+    analysis = analyse(open_game(game)[0], exploration, rate, players or None, shift)
+    if stability:
+        save_figure(analysis.plot("stability"), stability)
+    if paths:
+        save_figure(analysis.plot("paths", foresight=gamma), paths)
+    show(analysis, as_json)

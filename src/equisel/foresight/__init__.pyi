@@ -1,0 +1,14 @@
+from .analysis import Analysis as Analysis
+from .analysis import analyse as analyse
+from .populations import replicator as replicator
+from .reinforcement_field import mean_field as mean_field
+from .rest import RestPoint as RestPoint
+from .rest import rest_point as rest_point
+from .rest import rest_points as rest_points
+from .selection import Dominance as Dominance
+from .selection import dominance as dominance
+from .selection import threshold as threshold
+from .stabilisation import Interior as Interior
+from .stabilisation import interior as interior
+from .stabilisation import window as window
+from .trajectory import Trajectory as Trajectory

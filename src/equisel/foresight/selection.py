@@ -1,0 +1,221 @@
+"""Which pure equilibria survive foresight (Chasparis and Shamma, 2009).
+
+Near an equilibrium that pays u*, as exploration vanishes, the propensity of a deviation that pays u'
+and its running average move by the matrix ``[[(1 + gamma) u' - u*, -gamma u'], [1, -1]]``. Its trace
+turns positive at the threshold, ``(u* - u' + 1) / u'``, and play starts to circle nearby. Its
+eigenvalues turn real at ``(1 + sqrt(u* - u'))**2 / u'``, and play can escape.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.foresight.inputs import foresighted, require_free_players
+from equisel.foresight.stabilisation import spell_window
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.markov.states import State
+from equisel.numerics.arrays import Bools, Floats, Ints
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.spelling import plural, spell_label, spell_number, spell_some, spell_table
+from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
+from equisel.result import Result
+from equisel.rules.propensities import (
+    checked_exploration,
+    largest_positive_payoff,
+    require_positive,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN = 12
+
+
+class Equilibrium(NamedTuple):
+    profile: State
+    strict: bool
+    """If not, it attracts at no foresight, and its threshold is only formal."""
+    threshold: float
+    escape: float
+    """The foresight past which play leaves, where at first it only circles nearby."""
+    player: int | None
+    """Whose deviation sets the threshold."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dominance(Result):
+    """The pure equilibria, from the greatest threshold down, as exploration vanishes."""
+
+    game: Game
+    players: tuple[int, ...]
+    """Who has foresight."""
+    equilibria: tuple[Equilibrium, ...]
+    _leaders: int
+
+    @property
+    def thresholds(self) -> dict[State, float]:
+        return {each.profile: each.threshold for each in self.equilibria}
+
+    @property
+    def dominant(self) -> list[State]:
+        """Those of greatest threshold. Where several equilibria all tie, there is none."""
+        return [each.profile for each in self.equilibria[: self._leaders]]
+
+    @property
+    def window(self) -> tuple[float, float] | None:
+        """The range of foresight that is past every threshold but the dominant ones'."""
+        if not self._leaders:
+            return None
+        others = self.equilibria[self._leaders :]
+        return others[0].threshold if others else 0.0, self.equilibria[0].threshold
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.equilibria)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "players": self.players,
+            "equilibria": [each._asdict() for each in self.equilibria],
+            "dominant": self.dominant,
+            "window": self.window,
+        }
+
+    def __str__(self) -> str:
+        spell, count = self.game.states.spell, len(self.equilibria)
+        everybody = len(self.players) == len(self.game.shape)
+        who = "every player" if everybody else "player " + ", ".join(map(str, self.players))
+        rows = [["equilibrium", "stable below gamma", "escapes above"]]
+        for each in self.equilibria[:_SHOWN]:
+            mark = "" if each.strict else "*"
+            values = spell_number(each.threshold), spell_number(each.escape)
+            rows.append([spell(each.profile) + mark, *values])
+        lines = [f"Reinforcement with foresight for {who}, as exploration vanishes:"]
+        lines.append(spell_table(rows))
+        if count > _SHOWN:
+            lines.append(f"  and {plural(count - _SHOWN, 'more', 'more')}")
+        if not all(each.strict for each in self.equilibria[:_SHOWN]):
+            lines.append("  * Not strict, so its threshold is only formal.")
+        if not self._leaders:
+            return "\n".join([*lines, "All thresholds tie, so none is foresight dominant."])
+        names = spell_some(map(spell, self.dominant[:3]), self._leaders)
+        return "\n".join([*lines, f"Foresight dominant: {names}, for {spell_window(self.window)}"])
+
+
+def threshold(game: Game, profile: State, exploration: float = 0, players: Any = None) -> float:
+    """The foresight below which reinforcement can converge to a pure equilibrium.
+
+    `players` have foresight; by default all do. With no `exploration`, this is the limit of little,
+    which needs only the payoffs one move away, so the game may be of any size.
+    """
+    require_free_players(game)
+    chosen, vector = foresighted(game, players), game.states.encode(profile)
+    largest_positive_payoff(game)
+    own, rival, scale = _stakes(game, vector[np.newaxis])
+    if np.any(rival > own):
+        player = int(np.argmax(rival > own))
+        raise InputError(
+            f"{spell_label(game.states.spell(profile)):.80} is not an equilibrium: player {player} "
+            f"gains {spell_number(scale.value((rival - own)[0, player]))} by another action"
+        )
+    if checked_exploration(exploration) == 0:
+        return float(_thresholds(own, rival, scale, chosen).min())
+    if np.any(rival == own):
+        raise InputError(
+            "this equilibrium is not strict, so it has only a formal threshold, at exploration 0"
+        )
+    from equisel.foresight.rest import rest_point
+
+    return rest_point(game, tuple(profile), exploration).threshold(players)
+
+
+def dominance(game: Game, players: Any = None) -> Dominance:
+    """Every pure equilibrium's threshold, and the foresight that selects the most robust ones."""
+    require_free_players(game)
+    chosen, indices = foresighted(game, players), np.flatnonzero(game.nash_mask())
+    if not len(indices):
+        raise InputError("the game has no pure equilibrium for foresight to select")
+    largest_positive_payoff(game)
+    own, rival, scale = _stakes(game, game.states.vectors(indices))
+    by_player = _thresholds(own, rival, scale, chosen)
+    least, setters = by_player.min(axis=1), by_player.argmin(axis=1)
+    with np.errstate(divide="ignore"):
+        escapes = (1 + np.sqrt(scale.value(own - rival))) ** 2 / scale.value(rival)
+
+    leading = _leading(own, rival, by_player, scale)
+    found = zip(
+        game.states.take(indices),
+        np.all(rival < own, axis=1).tolist(),
+        least.tolist(),
+        escapes[:, chosen].min(axis=1).tolist(),
+        np.where(least < math.inf, setters, None).tolist(),  # type: ignore[call-overload]
+        strict=True,
+    )
+    equilibria = list(map(Equilibrium._make, found))
+    ranked = tuple(equilibria[index] for index in np.lexsort([-least, ~leading]))
+    leaders = 0 if leading.all() and len(leading) > 1 else int(leading.sum())
+    return Dominance(game, tuple(np.flatnonzero(chosen).tolist()), ranked, leaders)
+
+
+def _stakes(game: Game, vectors: Ints) -> tuple[Floats, Floats, Scale]:
+    """By profile and player: the payoff, and the best other action's (0 with none), in ticks."""
+    own, rival = np.zeros((2, *vectors.shape))
+    least, scale = _write_stakes(game.play(), vectors, own, rival), game.scale
+    require_positive(least, scale, is_least=False)
+    if scale == UNSETTLED:
+        largest = max(own.max(), rival.max())
+        scale = Scale(tolerance=RELATIVE_TOLERANCE * float(largest), exact=False)
+    return own, np.where(np.abs(own - rival) <= scale.tolerance, own, rival), scale
+
+
+def _thresholds(own: Floats, rival: Floats, scale: Scale, chosen: Bools) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.where(chosen, (own - rival + float(1 / scale.unit)) / rival, math.inf)
+
+
+def _leading(own: Floats, rival: Floats, by_player: Floats, scale: Scale) -> Bools:
+    """Which equilibria have the greatest threshold, with ties as exact as the payoffs are."""
+    least = by_player.min(axis=1)
+    top = least.max()
+    if top == math.inf:
+        return least == top
+    # A threshold plus 1 is a ratio of payoffs, and is as uncertain as its denominator.
+    setters = by_player.argmin(axis=1)
+    blur = scale.tolerance / rival[np.arange(len(rival)), setters] + RELATIVE_TOLERANCE
+    leading = least >= top - (1 + top) * (blur + blur[least.argmax()])
+    if scale.exact:
+        exact = {
+            row: min(
+                (Fraction(own[row, player]) + 1 / scale.unit) / Fraction(rival[row, player])
+                for player in np.flatnonzero(by_player[row] <= least[row] * (1 + blur[row]))
+            )
+            for row in np.flatnonzero(leading)
+        }
+        greatest = max(exact.values())
+        leading[list(exact)] = [value == greatest for value in exact.values()]
+    return leading
+
+
+@lean_kernel
+def _write_stakes(play: Play, vectors: Ints, own: Floats, rival: Floats) -> float:
+    """Returns the least payoff met."""
+    least = np.inf
+    for row in range(len(vectors)):
+        for player in range(len(play.state)):
+            play.state[player] = vectors[row, player]
+        play.reset()
+        for player in range(len(play.state)):
+            for action in range(np.int64(play.shape[player])):
+                payoff = play.payoff(player, action)
+                least = min(least, payoff)
+                if action == vectors[row, player]:
+                    own[row, player] = payoff
+                else:
+                    rival[row, player] = max(rival[row, player], payoff)
+    return least

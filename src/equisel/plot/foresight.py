@@ -1,0 +1,214 @@
+"""Paths on the simplex with and without foresight, and stability against gamma."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from equisel.errors import InputError
+from equisel.foresight.analysis import Analysis
+from equisel.foresight.inputs import checked_rate, foresighted
+from equisel.foresight.populations import replicator
+from equisel.foresight.reinforcement_field import mean_field
+from equisel.foresight.rest import rest_point
+from equisel.foresight.selection import Dominance
+from equisel.foresight.stabilisation import Interior, spell_window
+from equisel.foresight.trajectory import Trajectory, spell_foresight
+from equisel.games.game import Game
+from equisel.numerics.arrays import Floats
+from equisel.numerics.spelling import plural, spell_label
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
+
+_CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, math.sqrt(3) / 2]])
+_MOST_CURVES = 5
+_MOST_PANELS = 4
+
+
+@drawing(Trajectory, "simplex")
+def path_on_simplex(path: Trajectory) -> Figure:
+    figure = new_figure(4.4, 4.4)
+    note = _draw_paths(figure.add_subplot(), [path], _usage([path]))
+    add_note(figure, note)
+    return figure
+
+
+@drawing(Trajectory, "time")
+def path_in_time(path: Trajectory) -> Figure:
+    shown = path.strategies[:_MOST_PANELS]
+    figure = new_figure(5.6, 0.8 + 1.5 * len(shown))
+    panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+    for player, (axes, shares) in enumerate(zip(panels, shown, strict=True)):
+        for action in _most_used(shares.max(axis=0), _MOST_CURVES):
+            axes.plot(path.times, shares[:, action], label=_label(path.game, player, action))
+        axes.set(ylim=(-0.03, 1.03), ylabel=f"player {player}")
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    panels[0].set_title(_title(path))
+    panels[-1].set_xlabel("time")
+    if len(path.strategies) > _MOST_PANELS or max(path.game.shape) > _MOST_CURVES:
+        add_note(figure, f"At most {_MOST_PANELS} players, and {_MOST_CURVES} actions of each.")
+    return figure
+
+
+@drawing(Analysis, "stability")
+def both_stabilities(analysis: Analysis) -> Figure:
+    """Beside thresholds, an interior equilibrium is drawn only if foresight can stabilise it."""
+    selection, mixed = analysis.dominance, analysis.interior
+    mixed = mixed if mixed and (mixed.limit_window or not selection) else None
+    count = bool(selection) + bool(mixed)
+    figure = new_figure(5.2, 3.6 * count)
+    panels = figure.subplots(count, squeeze=False)[:, 0]
+    if selection:
+        _draw_thresholds(panels[0], selection)
+    if mixed:
+        _draw_window(panels[-1], mixed)
+    return figure
+
+
+@drawing(Dominance, "stability")
+def thresholds(selection: Dominance) -> Figure:
+    figure = new_figure()
+    _draw_thresholds(figure.add_subplot(), selection)
+    return figure
+
+
+@drawing(Interior, "stability")
+def stabilising_window(mixed: Interior) -> Figure:
+    figure = new_figure()
+    _draw_window(figure.add_subplot(), mixed)
+    return figure
+
+
+@drawing(Analysis, "paths")
+def paths_side_by_side(
+    analysis: Analysis, foresight: Any = None, starts: Any = None, time: float | None = None
+) -> Figure:
+    """The replicator where foresight can stabilise it, and else reinforcement.
+
+    By default the foresight is inside the window, and the starts are spread over the simplex.
+    """
+    game, selection, mixed = analysis.game, analysis.dominance, analysis.interior
+    if mixed and (mixed.window or not selection):
+        speed = float(np.abs(mixed.plain_eigenvalues).max())
+        low, high = mixed.window or (0, math.inf)
+        gamma: Any = math.sqrt(low * high) if high < math.inf else 1 / speed
+        gamma, end = float(f"{gamma:.2g}") if high > 2 * low else gamma, 30 / speed
+        near = [0.85 * part + 0.15 * np.eye(len(part))[0] for part in mixed.strategies]
+        follow: Any = replicator
+        spread, setting = [near], mixed.rate
+    else:
+        assert selection is not None
+        low, high = selection.window or (0, selection.equilibria[0].threshold)
+        gamma = (low + high) / 2 if high < math.inf else low + 1
+        end = 60 / min(1, min(game.payoffs(selection.equilibria[0].profile)))
+        follow, spread, setting = mean_field, _spread_starts(game), analysis.exploration
+    gamma = gamma if foresight is None else foresight
+    if follow is mean_field and selection and np.ndim(gamma) == 0:
+        gamma = gamma * foresighted(game, selection.players)
+    bundles = [
+        [
+            follow(game, start, end if time is None else time, each, setting, samples=2001)
+            for start in (spread if starts is None else starts)
+        ]
+        for each in (0, gamma)
+    ]
+    figure, usage = new_figure(7.2, 4.0), _usage(bundles[0] + bundles[1])
+    for axes, paths in zip(figure.subplots(1, 2), bundles, strict=True):
+        note = _draw_paths(axes, paths, usage)
+    add_note(figure, note)
+    return figure
+
+
+def _spread_starts(game: Game) -> list[list[Floats]]:
+    if game.shape == (2, 2):
+        grid = [(a, b) for a in (0.1, 0.35, 0.65, 0.9) for b in (0.15, 0.5, 0.85)]
+        return [[np.array([share, 1 - share]) for share in pair] for pair in grid]
+    generator = np.random.default_rng(0)
+    count = 8 if game.states.size <= 1000 else 3
+    return [[generator.dirichlet(np.ones(size)) for size in game.shape] for _ in range(count)]
+
+
+def _usage(paths: Sequence[Trajectory]) -> Floats:
+    """The greatest share that each of player 0's actions reaches."""
+    if not paths:
+        raise InputError("give at least one start")
+    return np.max([path.strategies[0].max(axis=0) for path in paths], axis=0)
+
+
+def _draw_paths(axes: Axes, paths: Sequence[Trajectory], usage: Floats) -> str:
+    """Player 0's triangle or, with two actions, a square with player 1. Returns a note."""
+    game, note = paths[0].game, "Each path runs from a ring to a dot."
+    if len(usage) < 3:
+        if len(game.shape) == 1:
+            raise InputError("one player with two actions has no plane; plot its path in 'time'")
+        points = [np.column_stack([part[:, 0] for part in path.strategies[:2]]) for path in paths]
+        across, up = (f"player {each}'s share of {_label(game, each, 0)}" for each in (0, 1))
+        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), xlabel=across, ylabel=up)
+    else:
+        named = _most_used(usage, 3 if len(usage) == 3 else 2)
+        labels = [_label(game, 0, action) for action in named] + ["the others"]
+        pairs = [path.strategies[0][:, named[:2]] for path in paths]
+        points = [np.column_stack([pair, 1 - pair.sum(axis=1)]) @ _CORNERS for pair in pairs]
+        axes.fill(*_CORNERS.T, fill=False, edgecolor=FAINT, linewidth=0.8)
+        for corner, label, rise in zip(_CORNERS, labels, (-13, -13, 7), strict=False):
+            axes.annotate(label, corner, (0, rise), textcoords="offset points", ha="center")
+        axes.set(xlim=(-0.08, 1.08), ylim=(-0.08, 0.95))
+        axes.set_axis_off()
+        note = f"Player 0's shares. {note}"
+    for line in points:
+        axes.plot(*line.T, color=COLOURS[0], linewidth=1)
+        axes.plot(*line[0], "o", color=COLOURS[0], markerfacecolor="white", markersize=4.5)
+        axes.plot(*line[-1], "o", color=COLOURS[1], markersize=6, zorder=3)
+    axes.set(aspect="equal", title=_title(paths[0]))
+    return note
+
+
+def _draw_thresholds(axes: Axes, selection: Dominance) -> None:
+    """One curve for each of the greatest thresholds."""
+    game, groups = selection.game, dict[float, list[Any]]()
+    for each in selection.equilibria:
+        groups.setdefault(each.threshold, []).append(each.profile)
+    gammas = _gammas(max((value for value in groups if value < math.inf), default=1.0) * 1.4)
+    chosen = foresighted(game, selection.players)
+    for first, *others in list(groups.values())[:_MOST_CURVES]:
+        point, label = rest_point(game, first, 0), plain(game.states.spell(first), 28)
+        label += f" and {len(others)} more" if others else ""
+        axes.plot(gammas, [point.growth(gamma * chosen) for gamma in gammas], label=label)
+    hidden = len(groups) - _MOST_CURVES
+    axes.legend(title=f"{plural(hidden, 'lower threshold')} left out" if hidden > 0 else None)
+    _frame(axes, gammas, selection.window, "Reinforcement: selection")
+
+
+def _draw_window(axes: Axes, mixed: Interior) -> None:
+    rate, speed = checked_rate(mixed.rate), float(np.abs(mixed.plain_eigenvalues).max())
+    high = (mixed.window or mixed.limit_window or (0, math.inf))[1]
+    gammas = _gammas(1.2 * high if high < math.inf else 5 / speed)
+    axes.plot(gammas, [mixed.growth(gamma) for gamma in gammas])
+    _frame(axes, gammas, mixed.window, f"Replicator at rate {rate:g}: stable")
+
+
+def _frame(axes: Axes, gammas: Floats, window: tuple[float, float] | None, title: str) -> None:
+    axes.axhline(0, color=INK, linewidth=0.7)
+    if window:
+        axes.axvspan(window[0], min(window[1], gammas[-1]), color=COLOURS[2], alpha=0.13, lw=0)
+    axes.set(xlim=(0, gammas[-1]), xlabel="foresight γ", ylabel="growth rate (stable below 0)")
+    axes.set_title(f"{title} for {spell_window(window, 4).replace('gamma', 'γ')}")
+
+
+def _gammas(highest: float) -> Floats:
+    return np.linspace(0, highest, 201)
+
+
+def _most_used(usage: Floats, count: int) -> list[int]:
+    return sorted(np.argsort(-usage, kind="stable")[:count].tolist())
+
+
+def _label(game: Game, player: int, action: int) -> str:
+    return plain(spell_label(game.states.labels[player][action]), 16)
+
+
+def _title(path: Trajectory) -> str:
+    setting = f"γ = {spell_foresight(path.foresight)}" if path.foresight.any() else "no foresight"
+    return f"{path.dynamics.capitalize()}, {setting}"
