@@ -34,14 +34,28 @@ def without_attributes(text: str) -> str:
     return re.sub(r"^[#%].*", "", text, flags=re.MULTILINE) if text[:1] in "#%" else text
 
 
-def end_columns(table: Table) -> list[int] | None:
+def is_edge_list(table: Table, kind: str | None) -> bool:
+    """Whether the header says so, or a graph is wanted and this is too narrow to be its matrix."""
+    (height, width), cells = table.cells.shape, table.cells
+    if _end_columns(table) or kind is None or width > 3:
+        return _end_columns(table) is not None
+    body = cells[int(height > width) :, int(height < width) :]
+    labels = cells[0] if height > width else cells[:, 0] if height < width else ()
+    if len(body) != body.shape[1] or len(body) == 1 or any(map(is_number, labels)):
+        return True
+    if kind == "network":
+        return not (set(body.diagonal()) <= {"", "0", "0.0"} and (body == body.T).all())
+    return not all(is_number(cell) or cell in ("", "-", "∞") for cell in body.flat)
+
+
+def _end_columns(table: Table) -> list[int] | None:
     """The columns of the sources and the targets, where the header names them."""
     names = table.names
     return next(([*map(names.index, ends)] for ends in _ENDS if set(ends) <= set(names)), None)
 
 
 def read_edge_list(table: Table, kind: str | None) -> Any:
-    names, ends = table.names, end_columns(table)
+    names, ends = table.names, _end_columns(table)
     top, (height, width) = int(ends is not None or _has_header(table)), table.cells.shape
     if ends is None and width not in (2, 3):
         raise InputError(
@@ -57,6 +71,7 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
         if len(again):
             raise InputError(f"{table.place(again[0] + 1)} repeats the header")
     nodes, indices = number_labels(texts)
+    table.refuse_misspelling(nodes, indices, lambda end: table.place(rows[end // 2]))
     sources, targets = indices.reshape(-1, 2).T
     column = _value_column(table, ends, names if top else [], kind)
     values, tolerance = None, 0.0

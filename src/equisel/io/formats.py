@@ -5,19 +5,11 @@ from typing import Any, NamedTuple
 
 from equisel.errors import InputError
 from equisel.io.disk import naming, read_text
+from equisel.io.reading import Reading
 
 _GAMES = ("symmetric", "common-payoff", "zero-sum", "bimatrix", "profiles", "matches", "win-rates")
 _GRAPHS = ("transitions", "costs", "network")
 _EDGE_SUFFIXES = (".edges", ".edgelist", ".el")
-
-
-class Reading(NamedTuple):
-    """What the user said of a file."""
-
-    kind: str | None = None
-    decimal: str | None = None
-    hint: str | None = None
-    """The kind to take where the file leaves it open."""
 
 
 class Contents(NamedTuple):
@@ -29,8 +21,6 @@ class Contents(NamedTuple):
 
 def read_file(path: Path, reading: Reading) -> Contents:
     with naming(path):
-        if reading.decimal not in (None, "comma", "point"):
-            raise InputError(f"decimal must be comma or point, not {reading.decimal!r:.40}")
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise InputError('a workbook cannot be read; save its sheet as "CSV UTF-8"')
         return _read(read_text(path), path.suffix.lower(), reading)
@@ -58,13 +48,13 @@ def _read(text: str, suffix: str, reading: Reading) -> Contents:
         from equisel.io.matrix_market import read_matrix_market
 
         _check_kind(kind, _GRAPHS)
-        return Contents(read_matrix_market(text, kind, reading.decimal))
+        return Contents(read_matrix_market(text, reading))
     return _read_table(text, suffix in _EDGE_SUFFIXES, reading)
 
 
 def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
     from equisel.games.game import Game
-    from equisel.io.edge_lists import end_columns, read_edge_list, without_attributes
+    from equisel.io.edge_lists import is_edge_list, read_edge_list, without_attributes
     from equisel.io.match_tables import looks_like_rows, read_rows
     from equisel.io.matrices import has_matching_sides, read_matrix
     from equisel.io.table import read_table
@@ -72,11 +62,9 @@ def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
     kind = reading.kind
     _check_kind(kind, _GRAPHS if lists_edges else (*_GAMES, *_GRAPHS))
     text = without_attributes(text) if lists_edges or kind in _GRAPHS else text
-    table = read_table(text, reading.decimal)
-    height, width = table.cells.shape
+    table = read_table(text, reading)
     is_matrix = has_matching_sides(table)
-    narrow = kind in _GRAPHS and width <= 3 and height not in (width, width + (kind != "network"))
-    if lists_edges or (not is_matrix and kind not in _GAMES and (end_columns(table) or narrow)):
+    if lists_edges or (not is_matrix and kind not in _GAMES and is_edge_list(table, kind)):
         subject = read_edge_list(table, kind)
     elif kind in ("profiles", "matches") or (not (kind or is_matrix) and looks_like_rows(table)):
         subject = read_rows(table, kind)

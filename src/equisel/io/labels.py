@@ -11,6 +11,7 @@ from equisel.io.numbers import NUMBER
 from equisel.numerics.arrays import Longs
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_WHOLE_FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,14})(\.0+)?|[0-9]\.[0-9]+e\+0[0-9])")
 _FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
@@ -24,6 +25,8 @@ def read_labels(texts: Iterable[str]) -> list[Any]:
     texts = list(texts)
     if all(map(_WHOLE.fullmatch, texts)):
         return list(map(int, texts))
+    if all(map(_WHOLE_FLOAT.fullmatch, texts)) and all(float(text) % 1 == 0 for text in texts):
+        return [int(float(text)) for text in texts]
     return [
         unicodedata.normalize("NFC", text[text[:1] == "'" and bool(_FORMULA.match(text)) :])
         for text in texts

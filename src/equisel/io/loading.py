@@ -13,13 +13,13 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.catalogue import FOLDER, example_document, example_names, suggestion
 from equisel.io.disk import PathLike, naming, read_text
-from equisel.io.formats import Reading, read_file
+from equisel.io.formats import read_file
+from equisel.io.reading import Reading
 from equisel.io.scenario import Scenario, build_scenario
 from equisel.numerics.spelling import spell_label
 from equisel.result import Result
 
 _WITH_SETTINGS = re.compile(r"(.+?):(\w+=.*)", re.DOTALL)
-_SETTINGS = ["kind", "decimal", "game"]
 
 
 def load(
@@ -28,6 +28,7 @@ def load(
     *,
     game: Any = None,
     decimal: str | None = None,
+    names: str | None = None,
     parameters: Mapping[str, Any] | None = None,
 ) -> Any:
     """What a file holds: a game, a chain, match results, a NetworkX graph or a saved result.
@@ -36,11 +37,12 @@ def load(
     "symmetric", "common-payoff", "zero-sum", "bimatrix", "profiles", "matches", "win-rates",
     "transitions", "costs", "landscape" or "network". `game` is a symmetric game, its matrix, its
     file or an example's name, to be played on the network in the file. `decimal` is "comma" or
-    "point". `parameters` gives other values to those that a scenario file declares.
+    "point", and ``names="exact"`` allows names that differ only in case. `parameters` gives other
+    values to those that a scenario file declares.
     """
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"load takes the path of a file, not {path!r:.60}")
-    subject = _open_file(Path(path), Reading(kind, decimal), game, parameters).subject
+    subject = _open_file(Path(path), Reading(kind, decimal, names), game, parameters).subject
     return subject.to_networkx() if hasattr(subject, "to_adjacency") else subject
 
 
@@ -79,12 +81,8 @@ def _open(source: str, parameters: Mapping[str, Any] | None, hint: str | None) -
     path = Path(name)
     if _is_scenario(path):
         return _open_file(path, Reading(), None, _values(settings, parameters))
-    for key in settings.keys() - _SETTINGS:
-        raise InputError(
-            f"a file has no setting {key!r:.40}; {suggestion(key, _SETTINGS, 'settings')}"
-        )
-    reading = Reading(settings.get("kind"), settings.get("decimal"), hint)
-    return _open_file(path, reading, settings.get("game"), parameters)
+    game = settings.pop("game", None)
+    return _open_file(path, Reading.from_settings(settings, hint), game, parameters)
 
 
 def _open_file(
@@ -94,7 +92,7 @@ def _open_file(
         from equisel.io.scenario_schema import check_document, parse_document
 
         with naming(path):
-            if any(reading) or game is not None:
+            if reading != Reading() or game is not None:
                 raise InputError("a scenario file takes parameters, and no other setting")
             return build_scenario(
                 parse_document(read_text(path)), path.parent, parameters, check_document
@@ -105,7 +103,7 @@ def _open_file(
         return Scenario(*read_file(path, reading))
     if reading.kind not in (None, "network"):
         raise InputError(f"a game is played on a network, and not on kind={reading.kind}")
-    edges, title, _ = read_file(path, reading._replace(kind="network"))
+    edges, title, _ = read_file(path, replace(reading, kind="network"))
     if isinstance(game, str | os.PathLike):
         game = _open(os.fspath(game), None, "symmetric").subject
     actions = game.actions[0] if isinstance(game, Game) else None

@@ -21,10 +21,12 @@ _PAYOFF = re.compile(r"\b(payoff|utility|u ?\d)")
 _SCORE = re.compile(r"\b(score|reward|return|points|goals|wins|result|outcome|win ?rate)")
 _SHARE = re.compile(r"\b(result|outcome|win|won)")
 _COMMON = re.compile(r"welfare|potential|common")
-_SEAT = re.compile(r"\b(player|agent|action|strategy|policy|team|model|home|away|white|black)")
+_SEAT = re.compile(
+    r"\b(player|agent|action|strategy|policy|team|model|home|away|white|black|row|col)"
+)
 _ASIDE = re.compile(
-    r"((match|game|run|row) ?)?(id|number|no|index)?|date|time|timestamp|seed|round|episode"
-    r"|match|game|run|notes?|comments?|unnamed \d+"
+    r"((match|game|run|row) ?)?(id|number|no|index)|date|time|timestamp|seed|round|episode"
+    r"|match|game|run|notes?|comments?|unnamed \d+|"
 )
 _DRAWS = ("draw", "tie", "tied", "drawn")
 _SAMPLE = 20
@@ -42,7 +44,7 @@ def looks_like_rows(table: Table) -> bool:
 
 def read_rows(table: Table, kind: str | None) -> Game | Matches:
     """A game where each profile has exactly one row, and else the matches."""
-    top = int(not any(map(is_number, table.cells[0])) or bool(_result_columns(table.names)))
+    top = int(not is_number(table.cells[0, -1]))
     if top == len(table.cells):
         raise InputError("the file has a header and no rows")
     names, rows = table.names if top else [""] * len(table.names), np.arange(top, len(table.cells))
@@ -59,6 +61,7 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
     if kind != "matches" and not len(repeats) and len(rows) == math.prod(shape):
         return normal_form(payoffs[order].T.reshape(len(seats), *shape), actions)
     labels, numbers = number_labels(texts.ravel().tolist())
+    table.refuse_misspelling(labels, numbers, table.select(rows[:, None], seats)[1])
     numbers = numbers.reshape(texts.shape)
     # A payoff table that lacks a row must not pass for a league, in which the mirror image serves.
     is_table = any(_PAYOFF.search(names[column]) for column in results) and not len(repeats)
@@ -109,7 +112,13 @@ def _columns(table: Table, names: list[str], top: int) -> tuple[list[int], list[
         )
     if len(seats) > MOST_PLAYERS:
         raise InputError(f"there are {len(seats):,} players, and the limit is {MOST_PLAYERS}")
-    return seats, _in_seat_order(names, seats, results)
+    results = _in_seat_order(names, seats, results)
+    numbers = [re.sub(r"\D", "", names[column])[:9] for column in seats]
+    if len(results) == len(seats) and all(numbers):
+        # Numbered players keep their numbers, whatever the order of the columns.
+        order = np.argsort(list(map(int, numbers)), kind="stable")
+        return [seats[seat] for seat in order], [results[seat] for seat in order]
+    return seats, results
 
 
 def _in_seat_order(names: list[str], seats: list[int], results: list[int]) -> list[int]:

@@ -129,7 +129,7 @@ def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
         return _with_gaps(matrix, kind or hint)
     payoffs = matrix.numbers()
     if kind is None and hint is None:
-        _refuse_probabilities(payoffs.astype(np.float64))
+        _refuse_other_readings(payoffs.astype(np.float64))
     return symmetric(payoffs, matrix.row_labels)
 
 
@@ -166,7 +166,7 @@ def _is_bimatrix(matrix: Matrix) -> bool:
     """A cell such as 3,3 is two payoffs, or else one with a decimal comma."""
     table, sample = matrix.table, matrix.cells.flat[:_SAMPLE].tolist()
     pairs = list(filter(_PAIR.fullmatch, sample))
-    if not pairs or table.decimal:
+    if not pairs or table.reading.decimal:
         return any(not is_number(text) and not re.fullmatch(r"[-\d.,]+", text) for text in pairs)
     if not all(map(_COMMA_NUMBER.fullmatch, pairs)):
         return True
@@ -197,7 +197,14 @@ def _bimatrix(matrix: Matrix) -> Game:
     return normal_form(tables, [matrix.row_labels, matrix.column_labels])
 
 
-def _refuse_probabilities(values: Any) -> None:
+def _refuse_other_readings(values: Any) -> None:
+    if len(values) == 4 and len(np.unique(values[:, :2], axis=0)) == 4:
+        first, second = (set(column.tolist()) for column in values.T[:2])
+        if first == second and first in ({0, 1}, {1, 2}):
+            raise InputError(
+                "the first two columns list the profiles of a 2 by 2 game, so this may be that "
+                "game or a 4 by 4 matrix; set kind=profiles or kind=symmetric"
+            )
     for axis, lines in ((1, "rows"), (0, "columns")):
         if values.min() >= 0 and np.abs(values.sum(axis=axis) - 1).max() <= _NEARLY_ONE:
             raise InputError(

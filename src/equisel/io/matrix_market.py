@@ -11,6 +11,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.io.disk import line_at
 from equisel.io.edges import Edges
+from equisel.io.reading import Reading
 from equisel.io.table import Table, read_table
 from equisel.numerics.spelling import plural, spell_count
 
@@ -23,7 +24,8 @@ _BANNER = re.compile(
 _SIZES = re.compile(r"(?:\s*+%.*+)*+\s*+(.*)")
 
 
-def read_matrix_market(text: str, kind: str | None, decimal: str | None) -> Any:
+def read_matrix_market(text: str, reading: Reading) -> Any:
+    kind = reading.kind
     banner = _BANNER.match(text)
     if banner is None:
         raise InputError(
@@ -36,7 +38,7 @@ def read_matrix_market(text: str, kind: str | None, decimal: str | None) -> Any:
     assert sizes is not None
     line = line_at(text, sizes.end())
     size, count = _read_sizes(sizes[1].split(), line, sparse, symmetric)
-    table = read_table("\n" * (line - 1) + text[sizes.end() :], decimal, delimiter=" ")
+    table = read_table("\n" * (line - 1) + text[sizes.end() :], reading, delimiter=" ")
     height, width = table.cells.shape
     needed = 2 * sparse + (field != "pattern" or not sparse)
     if table.title or width != needed:

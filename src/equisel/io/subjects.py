@@ -10,8 +10,9 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.catalogue import example, suggestion
 from equisel.io.disk import naming, read_text
-from equisel.io.formats import Reading, read_file
+from equisel.io.formats import read_file
 from equisel.io.labels import read_labels
+from equisel.io.reading import Reading
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
 
@@ -33,7 +34,7 @@ def build_game(table: dict[str, Any], folder: Path) -> Any:
         kind = _TABLES[table.pop("kind")]
         table = {"kind": kind} | table.pop("payoffs") | table
     if "file" in table or "example" in table:
-        subject = _open(table, folder)
+        subject = _open(table, folder, "symmetric")
         if not (isinstance(subject, Game) or hasattr(subject, "to_game")):
             raise InputError(f"{table.get('file') or table['example']} does not hold a game")
         return subject
@@ -119,8 +120,7 @@ def _argument(key: str, value: Any, folder: Path) -> Any:
     if key == "graph":
         return _graph(value, folder)
     if key in ("game", "payoffs") and isinstance(value, dict):
-        hinted = {"hint": "symmetric"} if key == "payoffs" and _names_file(value) else {}
-        game = build_game(value | hinted, folder)
+        game = build_game(value, folder)
         return game if isinstance(game, Game) else game.to_game()
     if _names_file(value):
         return _numbers(key, value, folder)
@@ -146,27 +146,28 @@ def _numbers(key: str, table: dict[str, Any], folder: Path) -> Any:
 
     path, reading = _locate(table, folder)
     with naming(path):
-        matrix = find_matrix(read_table(read_text(path), reading.decimal))
+        matrix = find_matrix(read_table(read_text(path), reading))
         values = matrix.numbers()
     if key == "energy" and values.shape[1] == 1 and matrix.row_labels:
         return dict(zip(matrix.row_labels, values[:, 0].tolist(), strict=True))
     return values[:, 0] if values.shape[1] == 1 else values
 
 
-def _open(table: dict[str, Any], folder: Path) -> Any:
+def _open(table: dict[str, Any], folder: Path, hint: str | None = None) -> Any:
     if "example" in table:
-        others = {key: value for key, value in table.items() if key != "example"}
-        return example(table["example"], others)
-    return read_file(*_locate(table, folder)).subject
+        return example(table["example"], _without(table, "example"))
+    return read_file(*_locate(table, folder, hint)).subject
 
 
-def _locate(table: dict[str, Any], folder: Path) -> tuple[Path, Reading]:
+def _without(table: dict[str, Any], key: str) -> dict[str, Any]:
+    return {other: value for other, value in table.items() if other != key}
+
+
+def _locate(table: dict[str, Any], folder: Path, hint: str | None = None) -> tuple[Path, Reading]:
     name = table["file"]
-    for key in table.keys() - {"file", *Reading._fields}:
-        raise InputError(f"a file takes the keys kind and decimal, and not {key!r:.40}")
     if not isinstance(name, str) or "\0" in name or name.lower().endswith(".toml"):
         raise InputError(f"file must name a data file, not {name!r:.60}")
-    return folder / name, Reading(*map(table.get, Reading._fields))
+    return folder / name, Reading.from_settings(_without(table, "file"), hint)
 
 
 def _names_file(value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -11,6 +12,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.io.numbers import NUMBER, Locate, read_floats, read_numbers
+from equisel.io.reading import Reading
 from equisel.numerics.arrays import Longs
 from equisel.numerics.spelling import plural
 
@@ -30,8 +32,7 @@ class Table:
     """The line of each row and the position of each column in the file, from 1."""
     title: str
     delimiter: str
-    decimal: str | None
-    """"comma" or "point", where the user has said which."""
+    reading: Reading
 
     @property
     def names(self) -> list[str]:
@@ -55,6 +56,23 @@ class Table:
             raise InputError(f"{locate(texts.index(''))}: a name is missing")
         return texts
 
+    def refuse_misspelling(self, labels: list[Any], uses: Longs, locate: Locate) -> None:
+        """A name used once that is another but for case or a full stop would split it in two."""
+        if self.reading.names == "exact" or not isinstance(labels[0], str):
+            return
+        counts = np.bincount(uses)
+        if counts.min() > 1:
+            return
+        folded = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels]
+        spellings = Counter(folded)
+        for rare in np.flatnonzero(counts == 1).tolist():
+            if spellings[folded[rare]] > 1 and len(folded[rare]) > 1:
+                other = next(x for x, key in enumerate(folded) if key == folded[rare] and x != rare)
+                raise InputError(
+                    f"{locate(int(np.argmax(uses == rare)))}: {labels[rare]!r:.40} is nearly "
+                    f"{labels[other]!r:.40}; spell them alike or, if they differ, set names=exact"
+                )
+
     def numbers(self, texts: list[str], locate: Locate, exact: bool = True) -> Any:
         """`exact` numbers are for payoffs and costs, whose ties count; the others are floats."""
         joined = given = "\0".join(texts)
@@ -69,8 +87,8 @@ class Table:
         return read(texts if joined == given else joined.split("\0"), locate)
 
     def _decimal_mark(self, texts: list[str], joined: str, locate: Locate) -> str:
-        if self.decimal:
-            return "," if self.decimal == "comma" else "."
+        if self.reading.decimal:
+            return "," if self.reading.decimal == "comma" else "."
         mark = "," if "," in joined else "."
         mixed, usual = mark == "," and "." in joined, "," if self.delimiter == ";" else "."
         if mark in joined and (mixed or mark != usual):
@@ -99,7 +117,7 @@ def is_number(text: str) -> bool:
     return NUMBER.fullmatch(text.replace("−", "-").replace(",", "").rstrip("% ")) is not None
 
 
-def read_table(text: str, decimal: str | None = None, delimiter: str | None = None) -> Table:
+def read_table(text: str, reading: Reading, delimiter: str | None = None) -> Table:
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
     if "(" in text and '"' not in text and not any(mark in text for mark in _DELIMITERS[:-1]):
@@ -135,7 +153,7 @@ def read_table(text: str, decimal: str | None = None, delimiter: str | None = No
     grid = np.full((len(rows), len(columns)), "", dtype=object)
     kept = np.searchsorted(rows, row_of[filled]), np.searchsorted(columns, column_of[filled])
     grid[kept] = cells[filled]
-    return Table(grid, lines[rows], columns + 1, title, delimiter, decimal)
+    return Table(grid, lines[rows], columns + 1, title, delimiter, reading)
 
 
 def _delimiter(text: str) -> str:
@@ -183,8 +201,12 @@ def _is_title(row: list[str], following: list[str], usual: int) -> bool:
         return False
     if len(words) == 1:
         return usual > 1 and bool(row[0] or len(list(filter(None, following))) > 2)
-    unlike_table = len(row) != usual or (row[0] != "" and row[-1] == "")
-    return unlike_table and not any(any(map(is_number, cell.split(","))) for cell in following)
+    narrower = _extent(row) < _extent(following)
+    return narrower and not any(any(map(is_number, cell.split(","))) for cell in following)
+
+
+def _extent(row: list[str]) -> int:
+    return max(column for column, cell in enumerate(row) if cell)
 
 
 def _refuse_ragged(widths: Longs, needed: int, lines: Longs) -> None:
