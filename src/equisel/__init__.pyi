@@ -7,7 +7,10 @@ from .io.catalogue import example as example
 from .io.loading import load as load
 from .io.saving import save as save
 from .markov.chain import Chain as Chain
+from .markov.finite_noise.budget import patience as patience
 from .markov.finite_noise.evolution import distribution as distribution
+from .markov.finite_noise.evolution import expectations as expectations
+from .markov.finite_noise.evolution import hitting_curve as hitting_curve
 from .markov.finite_noise.evolution import hitting_probability as hitting_probability
 from .markov.finite_noise.mixing import mixing_time as mixing_time
 from .markov.finite_noise.mixing import relaxation_time as relaxation_time
@@ -29,9 +32,11 @@ from .simulation import schedules as schedules
 from .simulation.conformance import check_conformance as check_conformance
 from .simulation.simulate import simulate as simulate
 from .studies.alpharank import alpharank as alpharank
+from .studies.alpharank_sweep import alpharank_sweep as alpharank_sweep
 from .studies.compare import compare as compare
 from .studies.first_order import first_order as first_order
 from .studies.info import info as info
+from .studies.matches import Matches as Matches
 from .studies.phases import phases as phases
 from .studies.shared_cycles import shared_cycles as shared_cycles
 from .studies.sweep import sweep as sweep

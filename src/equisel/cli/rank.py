@@ -1,0 +1,82 @@
+"""``equisel rank``"""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from equisel.cli.figures import figure_format, save_figure
+from equisel.cli.options import JsonOption, SeedOption
+from equisel.cli.output import show
+from equisel.cli.ranges import RANGE_HELP, parse_values
+from equisel.errors import InputError
+
+
+def rank(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="RESULTS", help="A CSV of match results, a game or an example."),
+    ],
+    alpha: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--alpha",
+            metavar="ALPHA",
+            help=f"The intensity of selection: a number, {RANGE_HELP}. Default: inf, the limit.",
+        ),
+    ] = None,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Try every alpha that matters, up to the limit.")
+    ] = False,
+    population: Annotated[int, typer.Option(metavar="M", help="The size of a population.")] = 50,
+    on: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CHAIN", help="strategies (the default for a symmetric pair) or profiles."
+        ),
+    ] = None,
+    symmetric: Annotated[
+        bool | None,
+        typer.Option("--symmetric/--asymmetric", help="Whether the seats are interchangeable."),
+    ] = None,
+    bootstrap: Annotated[
+        int, typer.Option(metavar="N", help="Give intervals, from N resamples of the matches.")
+    ] = 0,
+    confidence: Annotated[float, typer.Option(help="The level of those intervals.")] = 0.95,
+    seed: SeedOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save the agents' table as CSV."),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a figure, as SVG, PDF or PNG.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank agents by alpha-rank, from match results or a game."""
+    from equisel.io.loading import open_scenario
+    from equisel.studies.alpharank import alpharank
+    from equisel.studies.alpharank_sweep import alpharank_sweep
+
+    alphas = parse_values(alpha) if alpha else None
+    several = sweep or len(alphas or ()) > 1
+    if several and bootstrap:
+        raise InputError("intervals are for one alpha at a time: leave out --bootstrap or the rest")
+    if plot is not None:
+        figure_format(plot)
+    subject = open_scenario(source, ranking=True).subject
+    options: dict[str, Any] = {"population": population, "on": on, "symmetric": symmetric}
+    result: Any
+    if several:
+        result = alpharank_sweep(subject, alphas, **options)
+    else:
+        options |= {"bootstrap": bootstrap, "confidence": confidence, "seed": seed}
+        result = alpharank(subject, alphas[0] if alphas else math.inf, **options)
+    if output is not None:
+        from equisel.io.csv_out import write_csv
+
+        write_csv(result.to_pandas() if several else result.agents(), output)
+    if plot is not None:
+        save_figure(result.plot(), plot)
+    show(result, as_json)

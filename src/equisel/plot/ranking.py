@@ -1,0 +1,108 @@
+"""Figures of alpha-rank: the scores of agents, and how they move with alpha."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from equisel.numerics.spelling import spell_label, spell_number
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
+from equisel.studies.alpharank import Ranking
+from equisel.studies.alpharank_sweep import Rankings
+
+_SEATS, _BARS, _FAINT_LINES = 4, 12, 30
+_DASHES = ("-", "--", "-.", ":")
+
+
+@drawing(Ranking, "scores")
+def scores(ranking: Ranking, most: int = _BARS) -> Figure:
+    """A bar for each of the first `most` agents of a seat, with its interval if it has one."""
+    seats = (ranking.seats or (None,))[:_SEATS]
+    tables = [ranking.of_seat(seat)[:most] for seat in seats]
+    heights = [len(table) + 0.4 for table in tables]
+    figure = new_figure(height=1.2 + 0.27 * sum(heights) + 0.3 * len(ranking.seats[:_SEATS]))
+    panels = figure.subplots(len(seats), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    for axes, seat, table in zip(panels, seats, tables, strict=True):
+        places = range(len(table))
+        axes.barh(places, [row.score for row in table], 0.7, color=COLOURS[5])
+        if ranking.bootstrap:
+            ends = [row.score_low for row in table], [row.score_high for row in table]
+            axes.hlines(places, *ends, color=INK, linewidth=1.2)
+        axes.set_yticks(places, [f"{row.rank}. {_name(row.agent)}" for row in table])
+        axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, 1))
+        axes.tick_params(axis="y", length=0)
+        figures = axes.secondary_yaxis("right")
+        figures.set_yticks(places, [f"{row.score:.3f}" for row in table])
+        figures.tick_params(length=0)
+        figures.spines["right"].set_visible(False)
+        if seat is not None:
+            axes.set_title(_name(seat))
+    panels[-1].set_xlabel("long-run share of time")
+    where = "in the limit" if ranking.alpha == math.inf else f"at α = {spell_number(ranking.alpha)}"
+    figure.suptitle(f"Alpha-rank {where}", x=0.01, ha="left")
+    notes = _left_out(ranking, sum(map(len, tables)))
+    if ranking.bootstrap:
+        notes.append(f"Lines are {100 * ranking.bootstrap.confidence:.4g}% bootstrap intervals.")
+    add_note(figure, " ".join(notes))
+    return figure
+
+
+@drawing(Rankings, "scores")
+def scores_by_alpha(rankings: Rankings) -> Figure:
+    """Scores against alpha. The agents that score most at any alpha are named."""
+    last, alphas = rankings[-1], np.array(rankings.alphas)
+    seats, shown = (last.seats or (None,))[:_SEATS], 0
+    figure = new_figure(6.0, 1.2 + 2.1 * len(seats))
+    panels = figure.subplots(len(seats), sharex=True, squeeze=False)[:, 0]
+    places, inner = _mark_alphas(panels[-1], alphas)
+    for axes, seat in zip(panels, seats, strict=True):
+        tables = [ranking.scores(seat) for ranking in rankings]
+        curves = {agent: np.array([table[agent] for table in tables]) for agent in tables[-1]}
+        highest = sorted(curves, key=lambda agent: -curves[agent].max())  # noqa: B023
+        named = [agent for agent in curves if agent in highest[: len(COLOURS)]]
+        for agent in highest[len(COLOURS) :][:_FAINT_LINES]:
+            axes.plot(places[inner], curves[agent][inner], color=FAINT, linewidth=0.5)
+        for number, agent in enumerate(named):
+            style = {"color": COLOURS[number], "clip_on": False}
+            line = {"linestyle": _DASHES[number % len(_DASHES)], "marker": "." * (len(alphas) < 8)}
+            axes.plot(places[inner], curves[agent][inner], label=_name(agent), **style, **line)
+            # Smaller and smaller, so that agents who tie in the limit all stay in sight.
+            axes.plot(places[~inner], curves[agent][~inner], "o", markersize=9 - number, **style)
+        shown += len(named)
+        axes.set(ylabel="share of time", ylim=(0, None), title="" if seat is None else _name(seat))
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
+    figure.suptitle("Alpha-rank by intensity of selection", x=0.01, ha="left")
+    add_note(figure, " ".join(_left_out(last, shown)))
+    return figure
+
+
+def _mark_alphas(axes: Any, alphas: Any) -> tuple[Any, Any]:
+    """A logarithmic axis, with 0 and the limit set apart at its ends. Returns where each alpha
+    goes, and which are neither of those."""
+    inner = (alphas > 0) & (alphas < math.inf)
+    logs = np.log10(alphas[inner]) if inner.any() else np.zeros(1)
+    low, high = math.floor(logs.min()), math.ceil(logs.max())
+    stride = 1 + (high - low) // 6
+    high += (low - high) % stride
+    ticks = {power: f"$10^{{{power}}}$" for power in range(low, high + 1, stride)}
+    places = np.where(alphas == 0, low - stride, high + stride).astype(float)
+    places[inner] = logs
+    for place, alpha in zip(places[~inner], alphas[~inner], strict=True):
+        ticks[place] = "limit" if alpha else "0"
+    axes.set_xticks(list(ticks), list(ticks.values()))
+    axes.set_xlabel("α")
+    return places, inner
+
+
+def _name(label: Any) -> str:
+    return plain(spell_label(label), 22)
+
+
+def _left_out(ranking: Ranking, shown: int) -> list[str]:
+    notes = [f"Population {ranking.population:,}, on {ranking.on}."]
+    if shown < len(ranking.standings):
+        notes.append(f"Only {shown} of {len(ranking.standings):,} agents are named.")
+    if len(ranking.seats) > _SEATS:
+        notes.append(f"These are the first {_SEATS} of {len(ranking.seats)} seats.")
+    return notes

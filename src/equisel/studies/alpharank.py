@@ -1,0 +1,218 @@
+"""Alpha-rank: agents ranked by the share of time that they hold a population.
+
+Omidshafiei and others, "Alpha-Rank: Multi-Agent Evaluation by Evolution" (arXiv:1903.01373).
+"""
+
+import math
+import secrets
+import textwrap
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.markov.chain import Chain
+from equisel.markov.values import StateValues
+from equisel.numerics.limits import whole_number
+from equisel.numerics.spelling import (
+    plural,
+    spell_label,
+    spell_log,
+    spell_number,
+    spell_some,
+    spell_table,
+)
+from equisel.studies.alpharank_chain import Contest, long_run
+from equisel.studies.alpharank_standings import Bootstrap, Standing, standings, with_intervals
+from equisel.studies.matches import Matches
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_AGENTS_SHOWN, _PROFILES_SHOWN, _WIDTH = 20, 5, 100
+
+
+def alpharank(
+    game: Game | Matches,
+    alpha: float = math.inf,
+    population: int = 50,
+    *,
+    on: str | None = None,
+    symmetric: bool | None = None,
+    bootstrap: int = 0,
+    confidence: float = 0.95,
+    seed: int | None = None,
+) -> "Ranking":
+    """Rank the agents of a game, or of match results, at selection intensity `alpha`.
+
+    `alpha` is any number from 0 to ``math.inf``, which is the true limit. The chain is `on`
+    "strategies" for a symmetric two-player game, and else on "profiles". `symmetric` says whether
+    the seats are interchangeable, so that their results are pooled; see `Matches` for the default.
+    With match results, `bootstrap` is the number of resamples from which to give intervals.
+    """
+    alpha, contest = checked_alpha(alpha), Contest(game, population, on, symmetric)
+    settings = None
+    if whole_number(bootstrap, "bootstrap, a number of resamples,"):
+        settings = _bootstrap(contest, int(bootstrap), confidence, seed)
+    return Ranking(contest, contest.chain(), alpha, settings)
+
+
+def checked_alpha(alpha: Any) -> float:
+    if not (isinstance(alpha, Real) and float(alpha) >= 0):
+        raise InputError(f"alpha must be a number from 0 to infinity, not {alpha!r:.60}")
+    return float(alpha)
+
+
+def _bootstrap(contest: Contest, resamples: int, confidence: float, seed: int | None) -> Bootstrap:
+    if not (isinstance(confidence, Real) and 0 < confidence < 1):
+        raise InputError(f"confidence must lie between 0 and 1, not {confidence!r}")
+    if _repeats(contest).max(initial=0) < 2:
+        raise InputError(
+            "a bootstrap needs match results with repeats, one row for each match: "
+            "a table of means does not show how noisy they are"
+        )
+    whole_number(
+        resamples, f"for {confidence:.4g} confidence, bootstrap", int(2 / (1 - confidence))
+    )
+    seed = secrets.randbits(32) if seed is None else whole_number(seed, "the seed")
+    return Bootstrap(resamples, float(confidence), seed)
+
+
+def _repeats(contest: Contest) -> Any:
+    if isinstance(contest.subject, Game):
+        return np.zeros(0)
+    return contest.subject.repeats(self_play=contest.on == "profiles")
+
+
+class Ranking(StateValues):
+    """`r[x]` is the mass of a state, as `stationary` gives it, and `standings` are by agent."""
+
+    def __init__(
+        self, contest: Contest, chain: Chain, alpha: float, bootstrap: Bootstrap | None = None
+    ) -> None:
+        law = long_run(chain, alpha, contest.rule.population)
+        super().__init__(chain.states, logs=law.logs, name="mass", method=law.method)
+        self.alpha, self.population, self.on = alpha, contest.rule.population, contest.on
+        self.seats, self.bootstrap = tuple(contest.seats), bootstrap
+        found = standings(contest, chain.states, law)
+        if bootstrap is not None:
+            found = with_intervals(found, contest, alpha, bootstrap)
+        place = {seat: place for place, seat in enumerate(self.seats or [None])}
+        self.standings = tuple(sorted(found, key=lambda row: (place[row.seat], row.rank)))
+        self.notes = tuple(_notes(contest, chain, bootstrap))
+
+    def ranks(self, seat: str | int | None = None) -> dict[Any, int]:
+        """{agent: rank}, best first. Where seats differ, name one or give its number."""
+        return {row.agent: row.rank for row in self.of_seat(seat)}
+
+    def scores(self, seat: str | int | None = None) -> dict[Any, float]:
+        """{agent: share of time}, best first."""
+        return {row.agent: row.score for row in self.of_seat(seat)}
+
+    def of_seat(self, seat: str | int | None = None) -> list[Standing]:
+        if not self.seats:
+            return list(self.standings)
+        if isinstance(seat, int) and 0 <= seat < len(self.seats):
+            seat = self.seats[seat]
+        if seat not in self.seats:
+            known = spell_some(map(repr, self.seats[:6]), len(self.seats))
+            raise InputError(f"each seat has its own ranking: give one of {known}, or its number")
+        return [row for row in self.standings if row.seat == seat]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The standings as plain dicts, without the fields that do not apply."""
+        return [
+            {name: value for name, value in vars(row).items() if value is not None}
+            for row in self.standings
+        ]
+
+    def agents(self) -> "pd.DataFrame":
+        """The standings as a table. `to_pandas` is by state."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "alpha": self.alpha,
+            "population": self.population,
+            "on": self.on,
+            "bootstrap": self.bootstrap and self.bootstrap._asdict(),
+            "notes": list(self.notes),
+            "agents": self.rows(),
+        } | super().to_dict()
+
+    def __str__(self) -> str:
+        limit = self.alpha == math.inf
+        where = "in the limit of large alpha" if limit else f"at alpha = {spell_number(self.alpha)}"
+        parts = [f"Alpha-rank {where}, population {self.population:,}, on {self.on}"]
+        parts += [self._spell_seat(seat) for seat in self.seats or [None]]
+        if self.on == "profiles":
+            parts.append(self._spell_profiles())
+        notes = ["A score is the long-run share of time in which an agent is played."]
+        if any(row.height for row in self.standings):
+            notes.append("A score vanishes like exp(-alpha * height), so a lower height is better.")
+        return "\n\n".join([*parts, spell_notes([*notes, *self.notes])])
+
+    def _spell_seat(self, seat: str | None) -> str:
+        found = self.of_seat(seat)
+        with_heights = any(row.height for row in self.standings)
+        table = [["rank", "agent", "score", *["height"] * with_heights]]
+        if self.bootstrap:
+            table[0] += [f"{100 * self.bootstrap.confidence:.4g}% interval", "ranks", "first"]
+        for row in found[:_AGENTS_SHOWN]:
+            table.append([str(row.rank), spell_label(row.agent), spell_log(row.log_score, 4)])
+            table[-1] += [spell_number(row.height or 0, 4)] * with_heights + _spell_intervals(row)
+        lines = [] if seat is None else [spell_label(seat)]
+        lines.append(spell_table(table, left=2))
+        if len(found) > _AGENTS_SHOWN:
+            lines.append(f"  and {plural(len(found) - _AGENTS_SHOWN, 'more agent')}")
+        return "\n".join(lines)
+
+    def _spell_profiles(self) -> str:
+        logs = np.asarray(self.log)
+        played = np.count_nonzero(logs > -np.inf)
+        top = np.argsort(-logs.round(9), kind="stable")[: min(played, _PROFILES_SHOWN)]
+        labels = map(self.states.spell, self.states.take(top))
+        rows = [(label, spell_log(log, 4)) for label, log in zip(labels, logs[top], strict=True)]
+        return f"Most played, of {plural(played, 'profile')} with any mass\n{spell_table(rows)}"
+
+
+def spell_notes(notes: Any) -> str:
+    return "\n".join(textwrap.fill(note, _WIDTH, break_on_hyphens=False) for note in notes)
+
+
+def _spell_intervals(row: Standing) -> list[str]:
+    if row.score_low is None or row.score_high is None:
+        return []
+    ranks = " to ".join(map(str, dict.fromkeys([row.rank_best, row.rank_worst])))
+    return [f"{row.score_low:.3f} to {row.score_high:.3f}", ranks, f"{row.first:.0%}"]
+
+
+def _notes(contest: Contest, chain: Chain, bootstrap: Bootstrap | None) -> list[str]:
+    notes, subject = [], contest.subject
+    if isinstance(subject, Matches):
+        seats = "pooled; symmetric=False (--asymmetric) keeps them apart"
+        seats = seats if subject.symmetric else "kept apart"
+        notes.append(f"From {plural(len(subject), 'match', 'matches')}, with the seats {seats}.")
+    alike = all(set(pool) == set(contest.agents[0]) for pool in contest.agents)
+    if alike and len(contest.seats) == 2:
+        notes.append("If the seats differ only by noise, symmetric=True (--symmetric) pools them.")
+    if contest.symmetric_pair:
+        one = contest.on == "strategies"
+        other = "profiles" if one else "strategies"
+        this, that = ("one population", "two") if one else ("two populations", "one")
+        notes.append(f"This chain has {this}; on='{other}' (--on {other}) has {that}.")
+        if one and chain.states.size > 1 and not chain.graph.costs.any():
+            notes.append("No agent outscores another when they meet, so this chain ties them all.")
+    if bootstrap is not None:
+        notes.append(
+            f"Intervals are estimates from {plural(bootstrap.resamples, 'resample')} "
+            f"(seed {bootstrap.seed}); 'first' is how often the agent led."
+        )
+        once = np.count_nonzero(_repeats(contest) == 1)
+        if once:
+            notes.append(f"They leave out the noise of {plural(once, 'pairing')} played only once.")
+    return notes

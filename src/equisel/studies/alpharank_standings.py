@@ -1,0 +1,127 @@
+"""From the masses of states to the standings of agents, and their bootstrap intervals."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from equisel.games.counts import Counts
+from equisel.games.profiles import Profiles
+from equisel.markov.states import StateSpace
+from equisel.numerics.arrays import Floats, Longs
+from equisel.progress import task
+from equisel.studies.alpharank_chain import Contest, Law, long_run
+
+# Scores tie when their logarithms are this close: a floor, and a share of their size.
+_SLACK, _ROUNDING = 1e-10, 1e-14
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One agent's place among those of its seat. `seat` is None where all seats are alike."""
+
+    seat: str | None
+    agent: Any
+    rank: int
+    """1 is first, and agents that tie share the best of their ranks."""
+    score: float
+    """The long-run share of time in which the agent holds the seat."""
+    log_score: float
+    height: float | None = None
+    """In the limit, the score vanishes like ``exp(-alpha * height)``."""
+    score_low: float | None = None
+    score_high: float | None = None
+    rank_best: int | None = None
+    rank_worst: int | None = None
+    first: float | None = None
+    """The share of bootstrap resamples in which the agent is first, alone or tied."""
+
+
+class Bootstrap(NamedTuple):
+    resamples: int
+    confidence: float
+    seed: int
+
+
+def standings(contest: Contest, states: StateSpace, law: Law) -> list[Standing]:
+    """In the order of the seats, and of the agents within each."""
+    logs, heights, ranks = _by_agent(contest, states, law)
+    seats: list[Any] = contest.seats or [None]
+    names = [(seat, x) for seat, pool in zip(seats, contest.agents, strict=True) for x in pool]
+    columns = ranks.tolist(), np.exp(logs).tolist(), logs.tolist()
+    shown = [None] * len(names) if law.heights is None else heights.tolist()
+    return [Standing(*name, *row) for name, *row in zip(names, *columns, shown, strict=True)]
+
+
+def with_intervals(
+    found: list[Standing], contest: Contest, alpha: float, bootstrap: Bootstrap
+) -> list[Standing]:
+    """Percentile intervals, from drawing each line-up's matches again with replacement."""
+    generator = np.random.default_rng(bootstrap.seed)
+    logs, ranks = np.empty((2, bootstrap.resamples, len(found)))
+    with task("Resampling matches", bootstrap.resamples) as advance:
+        for resample in range(bootstrap.resamples):
+            chain = contest.chain(generator)
+            law = long_run(chain, alpha, contest.rule.population)
+            logs[resample], _, ranks[resample] = _by_agent(contest, chain.states, law)
+            advance(1)
+    tail = (1 - bootstrap.confidence) / 2
+    low, best = np.quantile([np.exp(logs), ranks], tail, axis=1, method="lower").tolist()
+    high, worst = np.quantile([np.exp(logs), ranks], 1 - tail, axis=1, method="higher").tolist()
+    firsts = (ranks == 1).mean(axis=0).tolist()
+    return [
+        replace(
+            standing,
+            score_low=low[k],
+            score_high=high[k],
+            rank_best=int(best[k]),
+            rank_worst=int(worst[k]),
+            first=firsts[k],
+        )
+        for k, standing in enumerate(found)
+    ]
+
+
+def _by_agent(contest: Contest, states: StateSpace, law: Law) -> tuple[Floats, Floats, Longs]:
+    """The log score, the height and the rank of every agent, seat after seat."""
+    heights = np.zeros(states.size) if law.heights is None else law.heights
+    seats = []
+    for seat in range(len(contest.agents)):
+        logs, lowest = _of_seat(states, law.logs, heights, seat)
+        logs = np.minimum(_log_totals(logs), 0)
+        seats.append((logs, lowest, _ranks(logs, lowest, law.tolerance)))
+    logs, lowest, ranks = map(np.concatenate, zip(*seats, strict=True))
+    return logs, lowest, ranks
+
+
+def _of_seat(states: StateSpace, logs: Floats, heights: Floats, seat: int) -> tuple[Floats, Floats]:
+    """For each agent of the seat, a row of the log masses that are its own, and its least height."""
+    if isinstance(states, Counts):
+        shares = states.vectors(np.arange(states.size)).T / states.players
+        with np.errstate(divide="ignore"):
+            return logs + np.log(shares), np.where(shares > 0, heights, np.inf).min(axis=1)
+    shape = states.shape if isinstance(states, Profiles) else (states.size,)
+    logs, heights = (
+        np.moveaxis(values.reshape(shape), seat, 0).reshape(shape[seat], -1)
+        for values in (logs, heights)
+    )
+    return logs, heights.min(axis=1)
+
+
+def _log_totals(logs: Floats) -> Floats:
+    highest = np.nan_to_num(logs.max(axis=1))
+    with np.errstate(divide="ignore"):
+        return highest + np.log(np.exp(logs - highest[:, None]).sum(axis=1))
+
+
+def _ranks(logs: Floats, heights: Floats, tolerance: float) -> Longs:
+    """By height, and then by score."""
+    order = np.lexsort((-logs, heights))
+    logs, heights = logs[order], heights[order]
+    tied = np.isclose(logs[1:], logs[:-1], _ROUNDING, _SLACK)
+    tied &= np.isclose(heights[1:], heights[:-1], 0, 2 * tolerance)
+    places = np.arange(1, len(order) + 1)
+    places[1:][tied] = 0
+    ranks = np.empty_like(places)
+    ranks[order] = np.maximum.accumulate(places)
+    return ranks

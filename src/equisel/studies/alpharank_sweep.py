@@ -1,0 +1,144 @@
+"""Alpha-rank over a range of alpha: does the ranking hold?"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.markov.chain import Chain
+from equisel.numerics.spelling import spell_label, spell_log, spell_number, spell_some, spell_table
+from equisel.progress import task
+from equisel.result import Result
+from equisel.studies.alpharank import Ranking, checked_alpha, spell_notes
+from equisel.studies.alpharank_chain import Contest
+from equisel.studies.matches import Matches
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_STEPS = (1, 2, 5)
+_SHOWN = 6
+
+
+def alpharank_sweep(
+    game: Game | Matches,
+    alphas: Iterable[float] | None = None,
+    population: int = 50,
+    *,
+    on: str | None = None,
+    symmetric: bool | None = None,
+) -> "Rankings":
+    """`alpharank` at each of `alphas`, in rising order.
+
+    By default they run from where selection hardly acts to where the least loss counts in full,
+    and end with the limit.
+    """
+    contest = Contest(game, population, on, symmetric)
+    chain = contest.chain()
+    if alphas is None:
+        alphas = _whole_range(chain, contest.rule.population)
+    if isinstance(alphas, str) or not isinstance(alphas, Iterable):
+        raise InputError(f"alphas must be a list of numbers, not {alphas!r}")
+    chosen, rankings = sorted(set(map(checked_alpha, alphas))), []
+    if not chosen:
+        raise InputError("give at least one alpha")
+    with task("Ranking", len(chosen)) as advance:
+        for alpha in chosen:
+            rankings.append(Ranking(contest, chain, alpha))
+            advance(1)
+    return Rankings(rankings)
+
+
+def _whole_range(chain: Chain, population: int) -> list[float]:
+    costs = chain.graph.scale.value(chain.graph.costs[chain.graph.costs > 0])
+    if not len(costs):
+        return [1.0, math.inf]
+    low, high = 0.1 / costs.max(), 10 * (population - 1) / costs.min()
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    steps = _STEPS if len(powers) <= 10 else _STEPS[:1]
+    alphas = (float(f"{step}e{power}") for power in powers for step in steps)
+    return [*(alpha for alpha in alphas if low / 2 <= alpha <= 2 * high), math.inf]
+
+
+class Rankings(Result, Sequence[Ranking]):
+    """A sequence of rankings, by rising alpha."""
+
+    def __init__(self, rankings: Iterable[Ranking]) -> None:
+        self._rankings = tuple(rankings)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rankings[index]
+
+    def __len__(self) -> int:
+        return len(self._rankings)
+
+    @property
+    def alphas(self) -> list[float]:
+        return [ranking.alpha for ranking in self]
+
+    @property
+    def holds_from(self) -> float:
+        """The least alpha tried from which on every lead of the last ranking holds."""
+        for ranking, later in zip(self[-2::-1], self[::-1], strict=False):
+            if not _agrees(ranking, self[-1]):
+                return later.alpha
+        return self[0].alpha
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"alpha": ranking.alpha} | row for ranking in self for row in ranking.rows()]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """One row for each alpha and agent."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def to_dict(self) -> dict[str, Any]:
+        last = self[-1]
+        about = {"population": last.population, "on": last.on, "notes": list(last.notes)}
+        return about | {"alphas": self.alphas, "holds_from": self.holds_from, "agents": self.rows()}
+
+    def __str__(self) -> str:
+        last = self[-1]
+        parts = [f"Alpha-rank scores by alpha, population {last.population:,}, on {last.on}"]
+        parts += [self._spell_seat(seat) for seat in last.seats or [None]]
+        notes = list(last.notes)
+        if len(self) > 1:
+            end = (
+                "in the limit"
+                if last.alpha == math.inf
+                else f"at alpha = {spell_number(last.alpha)}"
+            )
+            verdict = (
+                f"Every lead {end} holds at each alpha from {spell_number(self.holds_from)} on."
+            )
+            if self.holds_from == last.alpha:
+                verdict = f"Some lead {end} does not yet hold at {spell_number(self[-2].alpha)}."
+            notes.insert(0, verdict)
+        return "\n\n".join([*parts, spell_notes(notes)]).rstrip()
+
+    def _spell_seat(self, seat: str | None) -> str:
+        order = list(self[-1].ranks(seat))
+        table = [["alpha", "first", *map(spell_label, order[:_SHOWN])]]
+        for ranking in self:
+            rows = {row.agent: row for row in ranking.of_seat(seat)}
+            leaders = [spell_label(agent) for agent, row in rows.items() if row.rank == 1]
+            table.append([spell_number(ranking.alpha), spell_some(leaders[:2], len(leaders))])
+            table[-1] += [spell_log(rows[agent].log_score, 3) for agent in order[:_SHOWN]]
+        lines = [] if seat is None else [spell_label(seat)]
+        lines.append(spell_table(table, left=2))
+        if len(order) > _SHOWN:
+            lines.append(f"  (the first {_SHOWN} of {len(order):,} agents)")
+        return "\n".join(lines)
+
+
+def _agrees(ranking: Ranking, last: Ranking) -> bool:
+    """Whether every lead in `last` is a lead in `ranking`."""
+    for seat in last.seats or [None]:
+        ranks, final = ranking.ranks(seat), last.ranks(seat)
+        # Within a tie, the agent least favoured by `last` goes first, so a lost lead shows.
+        order = sorted(final, key=lambda agent: (ranks[agent], -final[agent]))  # noqa: B023
+        if [final[agent] for agent in order] != list(final.values()):
+            return False
+    return True
