@@ -32,7 +32,8 @@ class ExploredChain(Chain):
     def __init__(self, start: State, moves: Moves, most_states: int) -> None:
         most_states = whole_number(most_states, "most_states", 1)
         self._tape = Tape()
-        labels, starts, targets, steps, stays = [start], [0], [], [], []
+        labels, starts, targets, stays = [start], [0], [], []
+        steps: list[int] = []
         indices = {_hashable(start): 0}
         with task("Exploring the states") as advance:
             for state in labels:
@@ -52,7 +53,7 @@ class ExploredChain(Chain):
                 advance(1)
         self._states = LabelledStates(labels)
         self._starts, self._targets = np.array(starts), np.array(targets, dtype=np.int32)
-        self._steps, self._step_of = np.unique(np.array(steps, dtype=np.int64), return_inverse=True)
+        self._steps, self._step_of = np.unique(np.array(steps, dtype=int), return_inverse=True)
         self._stays, self._stay_of = np.unique(stays, return_inverse=True)
         self._tape.settle_exponents()
         self._terms = [self._tape.leading(step) or _ZERO for step in self._steps]
@@ -65,7 +66,8 @@ class ExploredChain(Chain):
 
     def _row(self, state: State, moves: Moves) -> tuple[dict[State, int], int]:
         """The step of each possible move out of a state, and that of staying."""
-        tape, row = self._tape, {}
+        tape = self._tape
+        row: dict[State, int] = {}
         for move in moves(state, Formula(tape)):
             if not (isinstance(move, tuple | list) and len(move) == 2):
                 raise InputError(f"moves must yield (next state, probability), not {move!r:.60}")

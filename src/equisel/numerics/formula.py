@@ -92,7 +92,7 @@ class Tape:
         given = [_given(exponent) for exponent in exponents]
         if any(isinstance(exponent, float) for exponent in given):
             # A cost may be a difference of larger floats, and is then no surer than they are.
-            given.append(max(abs(series.order) for series in self._series if series.terms))
+            given.append(max(abs(float(known.order)) for known in self._series if known.terms))
         ticks, scale = settle(given, "exponents")
         ticks[ticks <= scale.tolerance] = 0
         return ticks[: len(exponents)], scale
@@ -188,7 +188,7 @@ class Formula:
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, True)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
-    __eq__ = _comparison(operator.eq)  # type: ignore[assignment]
+    __eq__ = _comparison(operator.eq)
 
     def __pow__(self, power: Any) -> "Formula":
         if isinstance(power, Formula):

@@ -71,7 +71,7 @@ def _solve_in_general(cycle: int, moves: Any, cycles: Any) -> None:
 
 
 @inlined
-def _climb(cycles: Any, part: int) -> tuple[int, float]:
+def _climb(cycles: Any, part: Any) -> tuple[int, float]:
     """The largest solved cycle around `part`, and the log of the share that `part` has of it."""
     share = 0.0
     while cycles[part]["above"] >= 0:

@@ -47,7 +47,7 @@ class Level(Result):
         for source, target, cost, excess in self._moves(len(self)):
             yield self[source], self[target], value(cost), value(excess)
 
-    def _moves(self, sources: int) -> Iterator[tuple[int, int, float, float]]:
+    def _moves(self, sources: int) -> Iterator[tuple[Any, ...]]:
         starts, targets, costs, _ = self._quotient.costs
         for source in range(sources):
             row = slice(starts[source], starts[source + 1])

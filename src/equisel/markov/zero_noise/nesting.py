@@ -4,6 +4,7 @@ Dropping from the contraction each merged set that can be left as fast as it mix
 of Algorithm 1 in Jaleel and Shamma, "Path to Stochastic Stability".
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,14 +13,15 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.chain import Chain
-from equisel.markov.zero_noise.contraction import NEVER, Contraction, contract
+from equisel.markov.zero_noise.contraction import Contraction, contract
+from equisel.markov.zero_noise.growth import NEVER
 from equisel.markov.zero_noise.reversibility import inducing_potential
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.spelling import spell_count, spell_some
 from equisel.numerics.ticks import Scale
 
-_CLASSES_NAMED = 4
+_CLASSES_NAMED, _HALF = 4, 31
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +47,8 @@ class Nesting:
     """The cycle that noise cannot leave: the root, unless some states are transient."""
     least_tree_cost: float
     scale: Scale
-    choices: Ints
-    """For each set of the contraction: its parent, and the two ends of its chosen exit."""
+    sets: Any
+    """The sets of the contraction, whose chosen exits make up the least-cost trees."""
 
     @property
     def size(self) -> int:
@@ -66,7 +68,9 @@ class Nesting:
     @cached_property
     def height(self) -> Floats:
         """By state, its stochastic potential less the least; infinite for a transient state."""
-        return np.where(self.within(self.closed), self.floor, np.inf)[self.position]
+        height, lasting = np.full(self.size, np.inf), self.closed
+        height[self.inside(lasting)] = self.floor[self.first[lasting] : self.end[lasting]]
+        return height
 
     @cached_property
     def classes(self) -> Longs:
@@ -126,84 +130,80 @@ def nest(chain: Chain) -> Nesting:
     graph = chain.graph
     potential = None if graph.scale.exact else inducing_potential(chain)
     contraction = contract(graph, None if potential is None else -potential)
-    sets, members, grain = contraction
-    exits, mixings = sets["exit"].copy(), sets["mixing"].copy()
-    closed = np.flatnonzero(exits == NEVER)
+    sets, members, grain, closed, highest = contraction
     if len(closed) > 1:
-        raise _reducible(chain, contraction, closed)
-
-    exits[closed] = mixings[closed]
-    scale = graph.scale.reaching(float(exits.max()) * grain)
+        raise _reducible(chain, contraction)
+    scale = graph.scale.reaching(highest * grain)
     # Whole ticks stay exact in the contraction even where they outgrow a float.
     tolerance = 0 if graph.scale.exact and grain == 1 else int(scale.tolerance / grain)
-    excess = exits - mixings
-    kept = excess > tolerance
-    kept[: len(members)] = kept[closed] = True
+    numbers = np.empty(len(sets), np.int32)
+    count, high, low = _number(sets, len(members), tolerance, numbers)
+    lasting = int(numbers[closed[0]])
     transient = int(sets["end"][closed[0]] - sets["first"][closed[0]]) < len(members)
-    numbers = np.cumsum(kept, dtype=np.int32) - 1
-    count = int(numbers[-1]) + 1 + transient
-    parent, order = np.full(count, -1, np.int32), np.zeros(count, np.int32)
-    earliest = np.full(count, len(members), np.int32)
-    earliest[: len(members)] = members
-    floors = np.empty(len(sets), np.int64)
-    _link(
-        sets, kept, numbers.copy(), floors, parent, order, earliest, count - 1 if transient else -1
-    )
-    floors[floors <= tolerance] = 0
-    mixings[mixings <= tolerance] = 0
-
-    def of_cycles(column: Any, root: Any) -> Any:
-        return np.append(column[kept], column.dtype.type(root)) if transient else column[kept]
-
-    heights = exits * grain
-    heights[closed] = np.inf
-    return Nesting(
-        members=members,
-        parent=parent,
-        first=of_cycles(sets["first"], 0),
-        end=of_cycles(sets["end"], len(members)),
-        order=order,
-        earliest=earliest,
-        exit=of_cycles(heights, np.inf),
-        mixing=of_cycles(mixings * grain, np.inf),
-        floor=of_cycles(floors * grain, 0),
-        closed=int(numbers[closed[0]]),
-        least_tree_cost=_total(excess, int(mixings[closed[0]])) * grain,
-        scale=scale,
-        choices=np.stack([sets["parent"], sets["source"], sets["target"]]),
-    )
-
-
-def _total(amounts: Longs, less: int) -> float:
-    """A sum that may pass 64 bits, rounded once."""
-    return float((int((amounts >> 31).sum()) << 31) + int((amounts & (2**31 - 1)).sum()) - less)
+    links, heights = np.empty((5, count + transient), np.int32), np.empty((3, count + transient))
+    if transient:
+        links[:, -1], heights[:, -1] = (-1, 0, len(members), 0, 0), (np.inf, np.inf, 0)
+    _fill(sets, members, tolerance, grain, count if transient else -1, numbers, *links, *heights)
+    tree_cost = float((high << _HALF) + low - int(sets["mixing"][closed[0]])) * grain
+    return Nesting(members, *links, *heights, lasting, tree_cost, scale, sets)  # type: ignore[call-arg]
 
 
 @lean_kernel
-def _link(
+def _number(sets: Any, size: int, tolerance: int, numbers: Ints) -> tuple[int, int, int]:
+    """Number the sets that are cycles, and mark the others -1.
+
+    Returns their count, and the sum of what every chosen exit adds to its set's mixing height, in
+    two halves since it may pass 64 bits.
+    """
+    count = high = low = 0
+    for part in range(len(sets)):
+        closed = sets[part]["exit"] == NEVER
+        excess = 0 if closed else sets[part]["exit"] - sets[part]["mixing"]
+        high, low = high + (excess >> _HALF), low + (excess & (2**_HALF - 1))
+        kept = closed | (part < size) | (excess > tolerance)
+        numbers[part] = count if kept else -1
+        count += kept
+    return count, high, low
+
+
+@lean_kernel
+def _fill(
     sets: Any,
-    kept: Bools,
+    members: Ints,
+    tolerance: int,
+    grain: float,
+    root: int,
     numbers: Ints,
-    floors: Longs,
     parent: Ints,
+    first: Ints,
+    end: Ints,
     order: Ints,
     earliest: Ints,
-    root: int,
+    exit: Floats,
+    mixing: Floats,
+    floor: Floats,
 ) -> None:
-    for part in range(len(sets) - 1, -1, -1):
-        whole = sets[part]["parent"]
-        floors[part] = floors[whole] + sets[part]["rise"] if whole >= 0 else 0
-        above = numbers[whole] if whole >= 0 else root
-        if kept[part]:
-            parent[numbers[part]] = above
-        else:
-            numbers[part] = above
+    """Going down, a set's rise becomes its floor, and a dropped set takes its parent's number."""
+    for index in range(len(sets) - 1, -1, -1):
+        part, cycle, above = sets[index], numbers[index], root
+        if part["parent"] >= 0:
+            part["rise"] += sets[part["parent"]]["rise"]
+            above = numbers[part["parent"]]
+        if cycle < 0:
+            numbers[index] = above
+            continue
+        parent[cycle], first[cycle], end[cycle] = above, part["first"], part["end"]
+        order[cycle], earliest[cycle] = 0, members[part["first"]]
+        exit[cycle] = math.inf if part["exit"] == NEVER else part["exit"] * grain
+        mixing[cycle] = part["mixing"] * grain if part["mixing"] > tolerance else 0.0
+        floor[cycle] = part["rise"] * grain if part["rise"] > tolerance else 0.0
     for cycle in range(len(parent) - 1):
         order[parent[cycle]] = max(order[parent[cycle]], order[cycle] + 1)
         earliest[parent[cycle]] = min(earliest[parent[cycle]], earliest[cycle])
 
 
-def _reducible(chain: Chain, contraction: Contraction, closed: Longs) -> InputError:
+def _reducible(chain: Chain, contraction: Contraction) -> InputError:
+    closed = contraction.closed
     ranges = contraction.sets[closed[:_CLASSES_NAMED]][["first", "end"]].tolist()
     classes = sorted((np.sort(contraction.members[first:end]) for first, end in ranges), key=np.min)
     names = ("{" + chain.states.spell_indices(indices) + "}" for indices in classes)

@@ -1,0 +1,213 @@
+"""The kernel of the contraction: sets of states grown along one path of chosen exits.
+
+The set on top of the path follows its cheapest exit. That meets a new state, which goes on top, or
+closes a loop, whose sets merge. So each set is a range of the order in which the states were met,
+and needs no union-find; and the sets' heaps of exits lie one after another in a single array.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from equisel.markov.zero_noise.exit_heap import pop, push
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.prefetch import prefetch
+from equisel.numerics.record import Record
+
+NEVER = 2**63 - 1
+"""The exit height of a set that cannot be left."""
+DONE, PAUSED, FULL, OVERFLOW = range(4)
+_HIGHEST = 2**62
+_ROUNDS_PER_CALL = 2**18
+_SWEPT_PER_POP = 16
+_LOOKAHEAD = 5
+
+
+def _fields(longs: str, ints: str = "") -> np.dtype:
+    wide = [(name, np.int64) for name in longs.split()]
+    return np.dtype(wide + [(name, np.int32) for name in ints.split()], align=True)
+
+
+# `rise` is how far the set's bottom lies above its parent's; its chosen exit is source -> target.
+SET = _fields("exit mixing rise", "parent first end source target")
+# A set on the path. A key in its heap, less `origin`, is a height above the set's bottom.
+STEP = _fields("set heap base count origin wasted")
+# `key` is the cheapest exit to this state in heap number `heap`, so dearer ones need not enter it.
+MARK = _fields("key", "heap position")
+CURSOR = _fields("top met sets unmet room highest")
+
+
+class Growth(Record):
+    starts: Longs
+    targets: Ints
+    costs: Floats
+    energy: Floats
+    """Empty, or the energy of each state: then keys are altitudes, and are never shifted."""
+    grains: float
+    """How many make a tick."""
+    sets: Any
+    members: Ints
+    marks: Any
+    path: Any
+    heaps: Any
+    cursor: Any
+
+    def in_grains(self, ticks: float) -> Any:
+        return np.int64(np.rint(ticks * self.grains))
+
+    def end_of_heap(self, step: int) -> int:
+        return self.path[step]["base"] + self.path[step]["count"] if step >= 0 else 0
+
+    def meet(self, state: int) -> None:
+        """Put a new state on the path. Its moves enter no heap until it merges."""
+        at, least, target = self.cursor[0], math.inf, state
+        for move in range(self.starts[state], self.starts[state + 1]):
+            prefetch(self.marks, self.targets[move])
+            target = self.targets[move] if self.costs[move] < least else target
+            least = min(least, self.costs[move])
+        position = at["met"]
+        single, step = self.sets[position], self.path[at["top"] + 1]
+        single["exit"] = NEVER if target == state else self.in_grains(least)
+        single["mixing"], single["rise"], single["parent"] = 0, 0, -1
+        single["first"], single["end"] = position, position + 1
+        single["source"], single["target"] = state, target
+        self.members[position], self.marks[state]["position"] = state, position
+        step["set"], step["heap"], step["wasted"] = position, position, 0
+        step["base"], step["count"] = self.end_of_heap(at["top"]), 0
+        step["origin"] = self.in_grains(self.energy[state]) if len(self.energy) else 0
+        at["top"] += 1
+        at["met"] += 1
+
+    def survey(self, position: int) -> tuple[int, int]:
+        """Where the loop that closes at `position` starts, and which of its sets has the largest
+        heap. Notes how much room the merged heap may need."""
+        at, path = self.cursor[0], self.path
+        low, host = at["top"] + 1, at["top"]
+        room = self.end_of_heap(host)
+        while True:
+            low -= 1
+            part = path[low]["set"]
+            room += path[low]["count"]
+            if part < len(self.members):
+                room += self.starts[self.members[part] + 1] - self.starts[self.members[part]]
+            host = low if path[low]["count"] >= path[host]["count"] else host
+            if self.sets[part]["first"] <= position:
+                at["room"] = room - path[host]["count"]
+                return low, host
+
+    def offer(self, into: Any, first: int, key: int, source: int, target: int) -> None:
+        """Add a move to the heap of the set that starts at `first`, if it may be its best exit."""
+        mark = self.marks[target]
+        if (mark["position"] < first) & ((mark["heap"] != into["heap"]) | (key < mark["key"])):
+            mark["heap"], mark["key"] = into["heap"], key
+            push(self.heaps, into["base"], into["count"], key, source, target)
+            into["count"] += 1
+
+    def merge(self, low: int, host: int) -> None:
+        """Merge the path from `low` up, pouring the other sets' exits into the host's heap."""
+        at, path, sets = self.cursor[0], self.path, self.sets
+        top, into, first = at["top"], path[host], sets[path[low]["set"]]["first"]
+        level, origin, mixing = into["origin"] + sets[into["set"]]["exit"], into["origin"], 0
+        # The heaps above the host's go first, since it grows over them.
+        for turn in range(top - low + 1):
+            step = path[host + turn if host + turn <= top else top - turn]
+            height = sets[step["set"]]["exit"]
+            shift = 0 if len(self.energy) else level - height - step["origin"]
+            step["origin"] += shift
+            origin, mixing = min(origin, step["origin"]), max(mixing, height)
+            for slot in range(step["base"], step["base"] + (step["count"] if turn else 0)):
+                move = self.heaps[slot]
+                self.offer(into, first, move["key"] + shift, move["source"], move["target"])
+        for index in range(low, top + 1):
+            part, bottom = path[index]["set"], path[index]["origin"]
+            sets[part]["parent"], sets[part]["rise"] = at["sets"], bottom - origin
+            if part < len(self.members):
+                state = self.members[part]
+                for row in range(self.starts[state], self.starts[state + 1]):
+                    key = bottom + self.in_grains(self.costs[row])
+                    self.offer(into, first, key, state, self.targets[row])
+
+        merged = sets[at["sets"]]
+        merged["mixing"], merged["rise"], merged["parent"] = mixing, 0, -1
+        merged["first"], merged["end"] = first, at["met"]
+        into["set"], into["origin"] = at["sets"], origin
+        path[low] = into
+        at["top"] = low
+        at["sets"] += 1
+
+    def choose_exit(self) -> None:
+        """Drop the exits of the new set that now lead inside it, and take the cheapest left."""
+        step, heaps = self.path[self.cursor[0]["top"]], self.heaps
+        merged, base, count = self.sets[step["set"]], step["base"], step["count"]
+        # One pop is that of the exit just used; when many more are wasted, a sweep is cheaper.
+        step["wasted"] = max(step["wasted"] - 1, 0)
+        while count and self.marks[heaps[base]["target"]]["position"] >= merged["first"]:
+            step["wasted"] += 1
+            if step["wasted"] * _SWEPT_PER_POP < count:
+                pop(heaps, base, count)
+                count -= 1
+                continue
+            end, count, step["wasted"] = base + count, 0, 0
+            for slot in range(base, end):
+                move = heaps[slot]
+                prefetch(self.marks, heaps[min(slot + _SWEPT_PER_POP, end - 1)]["target"])
+                mark = self.marks[move["target"]]
+                beaten = (mark["heap"] == step["heap"]) & (mark["key"] < move["key"])
+                if (mark["position"] < merged["first"]) & ~beaten:
+                    push(heaps, base, count, move["key"], move["source"], move["target"])
+                    count += 1
+
+        merged["exit"] = NEVER
+        merged["source"] = merged["target"] = self.members[merged["first"]]
+        if count:
+            merged["exit"] = heaps[base]["key"] - step["origin"]
+            merged["source"], merged["target"] = heaps[base]["source"], heaps[base]["target"]
+        self.look_ahead(base, count)
+        free = self.end_of_heap(self.cursor[0]["top"] - 1)
+        if base - free > count:
+            for slot in range(count):
+                heaps[free + slot] = heaps[base + slot]
+            base = free
+        step["base"], step["count"] = base, count
+
+    def look_ahead(self, base: int, count: int) -> None:
+        """A large chain's time goes in waiting for memory, so ask early for the next rows."""
+        for slot in range(base, base + min(count, _LOOKAHEAD)):
+            row = self.starts[self.heaps[slot]["target"]]
+            for offset in range(0, 32, 8):
+                prefetch(self.costs, row + offset)
+                prefetch(self.targets, row + offset)
+
+
+@lean_kernel
+def grow(growth: Growth) -> int:
+    at, sets, path = growth.cursor[0], growth.sets, growth.path
+    for _ in range(_ROUNDS_PER_CALL):
+        trapped = False
+        if at["top"] >= 0:
+            last = sets[path[at["top"]]["set"]]
+            state, trapped = np.int64(last["target"]), last["exit"] == NEVER
+            at["highest"] = max(at["highest"], 0 if trapped else last["exit"])
+            if at["highest"] > _HIGHEST:
+                return OVERFLOW
+        elif at["met"] == len(growth.members):
+            return DONE
+        else:
+            while growth.marks[at["unmet"]]["position"] >= 0:
+                at["unmet"] += 1
+            state = at["unmet"]
+        position = growth.marks[state]["position"]
+        if position < 0:
+            growth.meet(state)
+        elif trapped or position < sets[path[0]["set"]]["first"]:
+            # Nothing will lead back to this path. States are left over only in a reducible chain.
+            at["top"] = -1
+        else:
+            low, host = growth.survey(position)
+            if at["room"] > len(growth.heaps):
+                return FULL
+            growth.merge(low, host)
+            growth.choose_exit()
+    return PAUSED
