@@ -1,10 +1,12 @@
-"""Pure equilibria, found by looking at every move."""
+"""Pure equilibria: all of them, by looking at every move, or one, by best replies."""
 
 import numpy as np
 
+from equisel.games.play import Play
 from equisel.games.survey import Block, Survey
-from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.jit import lean_kernel
+from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 
 
 def equilibrium_mask(survey: Survey, strict: bool = False) -> Bools:
@@ -14,6 +16,46 @@ def equilibrium_mask(survey: Survey, strict: bool = False) -> Bools:
         _find_best_gains(block, best_gain)
     tolerance = survey.scale.tolerance
     return best_gain < -tolerance if strict else best_gain <= tolerance
+
+
+def improve(play: Play, scale: Scale, vector: Ints, budget: int = 0) -> tuple[int, int]:
+    """From `vector`, let the movers take turns at best replies, for about `budget` payoffs.
+
+    Returns the sign of the best gain that is left, and the number of payoffs looked at.
+    """
+    play.state[:] = vector
+    relative = RELATIVE_TOLERANCE if scale == UNSETTLED else 0.0
+    return _improve(play, scale.tolerance, relative, budget)
+
+
+@lean_kernel
+def _improve(play: Play, tolerance: float, relative: float, budget: int) -> tuple[int, int]:
+    play.reset()
+    mover, content, sign, work = -1, 0, -1, 0
+    while content < play.movers():
+        mover, content = (mover + 1) % play.movers(), content + 1
+        if play.copies(mover) == 0:
+            continue
+        current = reply = np.int64(play.action(mover))
+        own, best = play.payoff(mover, current), -np.inf
+        for option in range(play.choices(mover)):
+            action = np.int64(play.choice(mover, option))
+            if action != current:
+                payoff = play.payoff(mover, action)
+                if payoff > best:
+                    best, reply = payoff, action
+        work += play.choices(mover)
+        if reply == current:
+            continue
+        slack = tolerance + relative * max(abs(own), abs(best))
+        if best - own > slack:
+            if work > budget:
+                return 1, work
+            play.move(mover, reply)
+            content, sign = 0, -1
+        elif best - own >= -slack:
+            sign = 0
+    return sign, work
 
 
 @lean_kernel

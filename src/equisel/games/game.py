@@ -2,22 +2,24 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.games.equilibria import equilibrium_mask
+from equisel.games.equilibria import equilibrium_mask, improve
 from equisel.games.play import Play
 from equisel.games.potential import NoPotentialError, Witness, find_potential
 from equisel.games.profiles import Profiles
 from equisel.games.scores import score_state, score_states
 from equisel.games.space import GameSpace
+from equisel.games.squares import sample_witness
 from equisel.games.survey import Survey
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Ints, read_only
-from equisel.numerics.limits import require_memory
+from equisel.numerics.limits import MOST_STATES, require_memory
 from equisel.numerics.spelling import plural, spell_label
 from equisel.numerics.ticks import UNSETTLED, Scale, settle
 from equisel.result import Drawable
@@ -46,6 +48,10 @@ class Game(Drawable):
         """The same game with every move allowed."""
         return self
 
+    def settled(self) -> "Game":
+        """The same game as exact analysis reads it: tabulated, if that is what settles its ties."""
+        return self
+
     def named(self, title: str, start: State = None) -> Self:
         """The same game with a title and a start of its own."""
         if start is not None:
@@ -59,6 +65,19 @@ class Game(Drawable):
     @property
     def actions(self) -> list[list[Any]]:
         return [list(labels) for labels in self.states.labels]
+
+    @property
+    def is_constrained(self) -> bool:
+        return self.unconstrained() is not self
+
+    def allowed(self, player: int, action: Any) -> list[Any]:
+        """The actions that the player may take after `action`, which is among them."""
+        if not isinstance(self.states, Profiles):
+            return self.actions[0]
+        play = self.play()
+        play.state[player] = self.states.action_index(player, action)
+        options = [play.choice(player, option) for option in range(play.choices(player))]
+        return self.states.labels[player].take(options)
 
     def payoffs(self, profile: State) -> tuple[float, ...]:
         """Each player's payoff; in a population, each action's (NaN where nobody plays it)."""
@@ -83,17 +102,26 @@ class Game(Drawable):
     def has_potential(self) -> bool:
         return self.potential_witness() is None
 
+    def knows_potential(self) -> bool:
+        """Whether the game gives an exact potential itself, so that none need be searched for."""
+        some_state = self.states.random_vector(np.random.default_rng(0))
+        return not math.isnan(score_state(self.play(), some_state)[2])
+
     def potential_witness(self) -> Witness | None:
         """Four moves that rule out an exact potential, or None where there is one."""
-        some_state = self.states.random_vector(np.random.default_rng(0))
-        if not math.isnan(score_state(self.play(), some_state)[2]):
+        if self.knows_potential():
             return None
+        if self.states.size > MOST_STATES:
+            sampled = sample_witness(self.unconstrained().play(), self.states, self.scale)
+            if sampled is not None:
+                return sampled[0]
         return self._found_potential if isinstance(self._found_potential, Witness) else None
 
     def potential_ticks(self) -> Floats | None:
         """The potential of every state, in ticks of `survey.scale`, or None."""
-        given = self._scores[1]
-        if self.scale != UNSETTLED and not math.isnan(given[0]):
+        plain = self.unconstrained().settled()
+        given = plain._scores[1]
+        if plain.scale != UNSETTLED and not math.isnan(given[0]):
             return given.copy()
         if isinstance(self._found_potential, Witness):
             return None
@@ -107,9 +135,21 @@ class Game(Drawable):
         free = self.unconstrained()
         return equilibrium_mask(free.survey, strict) if strict else free._at_rest.copy()
 
+    def is_nash(self, profile: State, strict: bool = False) -> bool:
+        """For one profile, so in a game of any size."""
+        return self.unconstrained().is_local_equilibrium(profile, strict)
+
+    def is_local_equilibrium(self, profile: State, strict: bool = False) -> bool:
+        """Whether no allowed move gains or, if `strict`, every one loses."""
+        sign, _ = improve(self.play(), self.scale, self.states.encode(profile))
+        return sign < 0 if strict else sign <= 0
+
     def local_equilibria(self) -> list[State]:
         """The states in which no allowed move gains."""
         return self.states.take(np.flatnonzero(self._at_rest))
+
+    def local_mask(self) -> Bools:
+        return self._at_rest.copy()
 
     def optima(self) -> list[State]:
         """The states of greatest welfare."""
@@ -126,11 +166,29 @@ class Game(Drawable):
 
     def price_of_anarchy(self) -> float:
         """How many times worse than the optimum the worst pure equilibrium is."""
-        return self._price("anarchy", np.min)
+        return float(self.price("anarchy"))
 
     def price_of_stability(self) -> float:
         """How many times worse than the optimum the best pure equilibrium is."""
-        return self._price("stability", np.max)
+        return float(self.price("stability"))
+
+    def price(self, name: Literal["anarchy", "stability"]) -> Fraction | float:
+        """Either price, as a fraction where it is exact."""
+        ticks, scale = self._welfare
+        undefined = f"the price of {name} is undefined"
+        at_rest = ticks[self.nash_mask()]
+        if not at_rest.size:
+            raise InputError(f"{undefined}: the game has no pure equilibrium")
+        best = float(ticks.max())
+        equilibrium = float(at_rest.min() if name == "anarchy" else at_rest.max())
+        if equilibrium <= scale.tolerance and best >= -scale.tolerance:
+            raise InputError(
+                f"{undefined}: the optimum has welfare {scale.value(best) + 0:g} and the "
+                f"equilibrium {scale.value(equilibrium) + 0:g}, "
+                "which are not both gains or both costs"
+            )
+        above, below = (best, equilibrium) if equilibrium > 0 else (equilibrium, best)
+        return Fraction(above) / Fraction(below) if scale.exact else above / below
 
     def payoff_ticks(self) -> tuple[Floats, Scale]:
         """The normal form: an array by player and then by profile, in ticks, and its scale."""
@@ -147,7 +205,8 @@ class Game(Drawable):
     @cached_property
     def survey(self) -> Survey:
         """Every allowed move in every state."""
-        return Survey(self.play, self.states, self.scale)
+        settled = self.settled()
+        return Survey(settled.play, self.states, settled.scale)
 
     @cached_property
     def _shape(self) -> Ints:
@@ -167,28 +226,14 @@ class Game(Drawable):
 
     @cached_property
     def _welfare(self) -> tuple[Floats, Scale]:
-        ticks = self._scores[0]
-        if self.scale == UNSETTLED:
+        plain = self.unconstrained().settled()
+        ticks = plain._scores[0]
+        if plain.scale == UNSETTLED:
             return settle(ticks, "welfare values")
-        return ticks, self.scale.reaching(float(np.abs(ticks).max()))
+        return ticks, plain.scale.reaching(float(np.abs(ticks).max()))
 
     def _score(self, profile: State) -> tuple[Floats, float, float]:
         return score_state(self.play(), self.states.encode(profile))
-
-    def _price(self, name: str, pick: Any) -> float:
-        ticks, scale = self._welfare
-        undefined = f"the price of {name} is undefined"
-        if not self.nash_mask().any():
-            raise InputError(f"{undefined}: the game has no pure equilibrium")
-        best, equilibrium = float(ticks.max()), float(pick(ticks[self.nash_mask()]))
-        if equilibrium > scale.tolerance:
-            return best / equilibrium
-        if best < -scale.tolerance:
-            return equilibrium / best
-        raise InputError(
-            f"{undefined}: the optimum has welfare {scale.value(best):g} and the equilibrium "
-            f"{scale.value(equilibrium):g}, which are not both gains or both costs"
-        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached analyses, which can dwarf the game."""

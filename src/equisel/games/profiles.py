@@ -68,15 +68,19 @@ class Profiles(GameSpace):
 
     def encode(self, state: State) -> Ints:
         entries = self._entries(state, "actions, one for each player")
-        found = [labels.find(entry) for labels, entry in zip(self.labels, entries, strict=True)]
-        if None in found:
-            player = found.index(None)
-            known = spell_some(map(repr, self.labels[player][:8]), self.shape[player])
-            raise InputError(
-                f"{state!r:.80} is not a state: player {player} has no action "
-                f"{entries[player]!r:.40}, only {known}"
-            )
-        return np.array(found, dtype=np.int32)
+        try:
+            return np.array([self.action_index(*entry) for entry in enumerate(entries)], np.int32)
+        except InputError as error:
+            raise InputError(f"{state!r:.80} is not a state: {error}") from None
+
+    def action_index(self, player: int, label: Any) -> int:
+        """A list stands for the tuple of its items, since files have no tuples."""
+        labels = self.labels[player]
+        found = labels.find(tuple(label) if isinstance(label, list) else label)
+        if found is None:
+            known = spell_some(map(repr, labels[:8]), labels.size)
+            raise InputError(f"player {player} has no action {label!r:.40}, only {known}")
+        return found
 
     def decode(self, vectors: Any) -> list[State]:
         if self._numbered:

@@ -6,7 +6,7 @@ from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.jit import lean_kernel
-from equisel.numerics.limits import require_states
+from equisel.numerics.limits import require_memory, require_states
 from equisel.progress import task
 
 _BATCH = 2**14
@@ -30,6 +30,29 @@ def score_states(play: Play, states: GameSpace) -> tuple[Floats, Floats]:
             _score_states(play, states.numbering(), welfare[batch], potential[batch])
             advance(_BATCH)
     return welfare, potential
+
+
+def tabulate(play: Play, states: GameSpace) -> Floats:
+    """The payoffs by player and profile."""
+    job = "listing every payoff of this game"
+    require_states(states.size, job)
+    require_memory(48.0 * states.players * states.size, job, "use simulate instead")
+    payoffs = np.empty((states.players, states.size))
+    play.state[:] = 0
+    with task("Listing payoffs", states.size) as advance:
+        for first in range(0, states.size, _BATCH):
+            _tabulate(play, states.numbering(), payoffs, first, min(first + _BATCH, states.size))
+            advance(_BATCH)
+    return payoffs
+
+
+@lean_kernel
+def _tabulate(play: Play, numbering: Numbering, payoffs: Floats, first: int, end: int) -> None:
+    play.reset()
+    for index in range(first, end):
+        for player in range(len(payoffs)):
+            payoffs[player, index] = play.payoff(player, np.int64(play.state[player]))
+        numbering.advance(play)
 
 
 @lean_kernel

@@ -27,7 +27,7 @@ class Numbering(Record):
 class GameSpace(StateSpace):
     shape: tuple[int, ...]
     """Each mover's number of actions."""
-    labels: Sequence[LabelledStates]
+    labels: Sequence[StateSpace]
     """Each mover's action labels."""
     players: int
 
@@ -84,10 +84,12 @@ class GameSpace(StateSpace):
         return list(entries)
 
 
-def action_labels(given: Any, count: int, owner: str) -> LabelledStates:
+def action_labels(given: Any, count: int, owner: str) -> StateSpace:
     """Checked labels for `count` actions; they default to 0, 1, and so on."""
     if given is None:
         return LabelledStates(range(count))
+    if isinstance(given, StateSpace) and given.size == count:
+        return given
     if isinstance(given, np.ndarray):
         given = given.tolist()
     if not hasattr(given, "__len__") or len(given) != count:

@@ -1,0 +1,164 @@
+"""A user's function, behind a pointer, so that cached kernels can call any.
+
+Nothing can be raised out of a compiled one. A call that fails gives NaN, and is then made again
+through Python, where an error has its message and its traceback.
+"""
+
+import ctypes
+import math
+import pickle
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core import cgutils, serialize
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic, is_jitted, overload
+
+from equisel.errors import InputError
+from equisel.numerics.arrays import Longs
+from equisel.numerics.record import Record
+from equisel.numerics.ticks import LARGEST
+
+_Pointer = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_void_p)
+_SIGNATURE = types.float64(types.int64, types.voidptr)
+_READ_ONLY = types.Array(types.int64, 1, "C", readonly=True)
+_NOT_COMPILED = _Pointer(lambda player, profile: math.nan)
+
+
+class _Handle(int):
+    """The address of a Python function, which it keeps alive."""
+
+    function: Callable[[int], float]
+
+
+def _call_python(handle: _Handle, player: int) -> float:
+    return handle.function(player)
+
+
+@overload(_call_python)
+def _call_python_from_a_kernel(handle, player):  # type: ignore[no-untyped-def]
+    return lambda handle, player: _call_object(handle, player)
+
+
+@intrinsic
+def _call_object(_: Any, handle: Any, player: Any) -> Any:
+    """Unlike a ctypes callback, this lets every exception through, Ctrl-C included."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        number = python.long_from_longlong(arguments[1])
+        function = builder.inttoptr(arguments[0], python.pyobj)
+        returned = python.call_function_objargs(function, [number])
+        python.decref(number)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, returned)):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        value = python.float_as_double(returned)
+        python.decref(returned)
+        python.gil_release(lock)
+        return value
+
+    return types.float64(types.intp, types.int64), generate
+
+
+class Call(Record):
+    """The function, on a profile of its own."""
+
+    is_compiled: bool
+    pointer: Any
+    handle: _Handle
+    profile: Longs
+
+    def value(self, player: int) -> float:
+        if self.is_compiled:
+            value = self.pointer(player, self.profile.ctypes)
+            if abs(value) <= LARGEST:
+                return value
+        return _call_python(self.handle, player)
+
+
+class UserFunction:
+    """`function(player, profile)`, or `function(profile)` if it is not `by_player`."""
+
+    def __init__(self, function: Callable[..., Any], players: int, by_player: bool) -> None:
+        self._function, self._players, self._by_player = function, players, by_player
+        if not callable(function):
+            raise InputError(f"{self._spell()} must be a function, not {function!r:.60}")
+
+    def call(self) -> Call:
+        """For one run."""
+        profile = np.zeros(self._players, dtype=np.int64)
+        is_compiled = is_jitted(self._function)
+        function = partial(self._explain if is_compiled else self._evaluate, profile)
+        handle = _Handle(id(function))
+        handle.function = function
+        return Call(is_compiled, self._compiled if is_compiled else _NOT_COMPILED, handle, profile)
+
+    def _explain(self, profile: Longs, player: int) -> float:
+        self._evaluate(profile, player)
+        raise InputError(f"{self._spell(player, profile)} failed, but not when called again")
+
+    def _evaluate(self, profile: Longs, player: int) -> float:
+        function, copy = self._function, profile.copy()
+        try:
+            given = function(player, copy) if self._by_player else function(copy)
+        except Exception as error:
+            raise InputError(f"{self._spell(player, profile)} raised {error!r:.200}") from error
+        try:
+            value = math.fsum([given])
+        except (OverflowError, TypeError, ValueError):
+            value = math.nan
+        if not abs(value) <= LARGEST:
+            raise InputError(
+                f"{self._spell(player, profile)} returned {given!r:.60}, "
+                f"and must return a finite number, at most {LARGEST:g} in size"
+            )
+        return value
+
+    def _spell(self, player: int | None = None, profile: Longs | None = None) -> str:
+        shown = "profile" if profile is None else np.array2string(profile, separator=", ")
+        who = "player" if player is None else player
+        return f"payoff({who}, {shown})" if self._by_player else f"welfare({shown})"
+
+    @cached_property
+    def _compiled(self) -> Any:
+        # A function that may write to its profile gets a copy, which costs time for each player.
+        for writes in (False, True):
+            try:
+                compiled = _compile(self._function, self._players, self._by_player, writes)
+            except NumbaError as error:
+                cause = error
+            else:
+                pointer = _Pointer(compiled.address)
+                pointer.owner = compiled  # type: ignore[attr-defined]
+                return pointer
+        raise InputError(
+            f"Numba cannot compile {self._spell()} as a function that returns a number, "
+            "where the profile is an array of int64"
+        ) from cause
+
+    def __reduce__(self) -> Any:
+        """By value, so that lambdas and a notebook's functions reach other processes too."""
+        return _restore, (serialize.dumps(self._function), self._players, self._by_player)
+
+
+def _restore(function: bytes, players: int, by_player: bool) -> UserFunction:
+    return UserFunction(pickle.loads(function), players, by_player)
+
+
+def _compile(function: Any, players: int, by_player: bool, writes: bool) -> Any:
+    def call(player: int, address: Any) -> float:
+        shared = numba.carray(address, players, np.int64)
+        try:
+            if by_player:
+                return function(player, shared.copy() if writes else shared)
+            return function(shared.copy() if writes else shared)
+        except Exception:
+            return math.nan
+
+    return numba.cfunc(_SIGNATURE, locals={"shared": _READ_ONLY})(call)

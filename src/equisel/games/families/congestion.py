@@ -1,0 +1,205 @@
+"""Congestion games (the talk's distributed routing): each player pays for the resources it uses."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.markov.states import LabelledStates, State
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.limits import require_memory
+from equisel.numerics.record import Record
+from equisel.numerics.ticks import settle
+
+_MOST_SUMMED = 32
+"""No game with more players who have a choice can be enumerated, and have its potentials tied."""
+
+
+class Routes(Record):
+    """Players with the same routes share them."""
+
+    first_route: Longs
+    """By player."""
+    starts: Longs
+    """By route."""
+    resources: Ints
+    cost_starts: Longs
+    """By resource: where its cost with no users is, which is 0."""
+    costs: Floats
+
+
+class CongestionPlay(Play):
+    routes: Routes
+    places: Longs
+    """By resource: where its present cost is in `routes.costs`."""
+    marks: Longs
+    """By resource: a route that it lies on. Last of all, the route that is marked throughout."""
+    totals: Floats
+    """The welfare and the potential, each as a rounded sum and what rounding lost."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        routes = self.routes
+        own = routes.first_route[mover] + self.state[mover]
+        if self.marks[-1] != own:
+            self.marks[-1] = own
+            for entry in range(routes.starts[own], routes.starts[own + 1]):
+                self.marks[routes.resources[entry]] = own
+        route, total = routes.first_route[mover] + action, 0.0
+        for entry in range(routes.starts[route], routes.starts[route + 1]):
+            resource = routes.resources[entry]
+            total -= routes.costs[self.places[resource] + (self.marks[resource] != own)]
+        return total
+
+    def move(self, mover: int, action: int) -> None:
+        self.load(mover, np.int64(-1))
+        self.state[mover] = action
+        self.load(mover, np.int64(1))
+
+    def load(self, player: int, change: int) -> None:
+        """Put the player on its route, or take it off."""
+        routes = self.routes
+        route = routes.first_route[player] + self.state[player]
+        for entry in range(routes.starts[route], routes.starts[route + 1]):
+            resource = routes.resources[entry]
+            fuller = self.places[resource] + (change > 0)
+            self.places[resource] += change
+            users, cost = fuller - routes.cost_starts[resource], routes.costs[fuller]
+            added = cost + (users - 1) * (cost - routes.costs[fuller - 1])
+            self.add(np.int64(0), -change * added)
+            self.add(np.int64(1), -change * cost)
+
+    def add(self, total: int, amount: float) -> None:
+        """Keeps the rounding error, so that the totals do not drift however long the run."""
+        before = self.totals[total, 0]
+        after = before + amount
+        taken = after - before
+        self.totals[total, 0] = after
+        self.totals[total, 1] += (before - (after - taken)) + (amount - taken)
+
+    def reset(self) -> None:
+        for resource in range(len(self.places)):
+            self.places[resource] = self.routes.cost_starts[resource]
+        for total in range(2):
+            self.totals[total, 0] = self.totals[total, 1] = 0.0
+        for player in range(len(self.state)):
+            self.load(player, np.int64(1))
+
+    def welfare(self) -> float:
+        return self.totals[0, 0] + self.totals[0, 1]
+
+    def potential(self) -> float:
+        return self.totals[1, 0] + self.totals[1, 1]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CongestionGame(Game):
+    resources: tuple[Any, ...]
+    """Their names."""
+    _routes: Routes
+
+    def play(self) -> Play:
+        count = len(self.resources)
+        places, marks = np.zeros(count, dtype=np.int64), np.full(count + 1, -1, dtype=np.int64)
+        return CongestionPlay(*self.blank(), self._routes, places, marks, np.zeros((2, 2)))
+
+    def loads(self, profile: State) -> dict[Any, int]:
+        """The number of users of each resource."""
+        routes = self._routes
+        taken = routes.first_route + self.states.encode(profile)
+        drivers = np.bincount(taken, minlength=len(routes.starts) - 1)
+        weights = np.repeat(drivers, np.diff(routes.starts))
+        users = np.bincount(routes.resources, weights, len(self.resources))
+        return dict(zip(self.resources, users.astype(int).tolist(), strict=True))
+
+
+def congestion(routes: Any, costs: Any, actions: Any = None) -> CongestionGame:
+    """`routes[i]` holds player i's lists of resources, and `costs[r][k-1]` is r's cost to each of
+    k users.
+
+    `costs` is a list, or a mapping from the resources' names. In place of a list, a resource may
+    have one number or a function of k. A payoff is minus the route's cost. The potential is minus
+    the sum, over resources, of the costs with 1, 2, and so on up to their users.
+    """
+    named = costs if isinstance(costs, Mapping) else dict(enumerate(_listed(costs, "costs")))
+    resources = LabelledStates(named)
+    players = _listed(routes, "routes")
+    known: dict[int, tuple[tuple[int, ...], ...]] = {}
+    for player, own in enumerate(players):
+        if id(own) not in known:
+            known[id(own)] = _own_routes(own, player, resources)
+    menus = [known[id(own)] for own in players]
+    if not menus:
+        raise InputError("routes must hold a list of routes for each player, and is empty")
+
+    first_of: dict[Any, int] = {}
+    distinct: list[tuple[int, ...]] = []
+    for menu in known.values():
+        if menu not in first_of:
+            first_of[menu] = len(distinct)
+            distinct += menu
+    firsts = {key: first_of[menu] for key, menu in known.items()}
+    first_route = np.array([firsts[id(own)] for own in players], dtype=np.int64)
+    sharing, most_users = np.bincount(first_route), np.zeros(len(named), dtype=np.int64)
+    for menu, first in first_of.items():
+        most_users[list(set().union(*menu))] += sharing[first]
+
+    require_memory(80.0 * most_users.sum(), "the costs at every load", "give fewer routes")
+    rows = [_cost_row(*item, users) for item, users in zip(named.items(), most_users, strict=True)]
+    ticks, scale = settle([cost for row in rows for cost in row], "costs")
+    cost_starts = np.cumsum([0, *(most_users + 1)], dtype=np.int64)[:-1]
+    dearest = np.maximum.reduceat(np.abs(ticks), cost_starts).tolist()
+    longest = max(sum(dearest[resource] for resource in route) for route in distinct)
+    table = Routes(
+        first_route,
+        np.cumsum([0, *map(len, distinct)], dtype=np.int64),
+        np.array([resource for route in distinct for resource in route], dtype=np.int32),
+        cost_starts,
+        ticks,
+    )
+    scale = scale.reaching(longest * min(len(menus), _MOST_SUMMED))
+    return CongestionGame(Profiles(map(len, menus), actions), tuple(named), table, scale=scale)
+
+
+def _listed(given: Any, name: str) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{name} must be a list, not {given!r:.40}")
+    return list(given)
+
+
+def _own_routes(given: Any, player: int, resources: LabelledStates) -> tuple[tuple[int, ...], ...]:
+    routes = []
+    for route in _listed(given, f"the routes of player {player}"):
+        names = _listed(route, f"each route of player {player}")
+        found = [resources.find(name) for name in names]
+        if None in found:
+            raise InputError(
+                f"a route of player {player} uses resource {names[found.index(None)]!r:.40}, "
+                "which has no costs"
+            )
+        if len(set(found)) < len(found):
+            raise InputError(f"player {player} has a route that uses a resource twice: {names}")
+        routes.append(tuple(sorted(index for index in found if index is not None)))
+    if not routes:
+        raise InputError(f"player {player} has no route")
+    return tuple(routes)
+
+
+def _cost_row(name: Any, given: Any, most_users: int) -> list[Any]:
+    """The costs with 0, 1, and so on up to `most_users`."""
+    if callable(given):
+        row = [given(users) for users in range(1, most_users + 1)]
+    elif isinstance(given, Number | str):
+        row = [given] * most_users
+    else:
+        row = _listed(given, f"the costs of resource {name!r:.40}")
+    if len(row) < most_users:
+        raise InputError(
+            f"resource {name!r:.40} can have {most_users} users, but its costs stop at {len(row)}"
+        )
+    return [0, *row[:most_users]]

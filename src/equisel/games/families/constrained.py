@@ -1,0 +1,137 @@
+"""Constrained moves (the talk): the actions that a player may take next depend on its last."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.games.wrapped import WrappedPlay
+from equisel.numerics.arrays import Ints, Longs
+from equisel.numerics.record import Record
+
+
+class Moves(Record):
+    """The allowed next actions: a row for each action. Players may share their rows."""
+
+    first_row: Longs
+    """By player, or -1 for one that has no rows."""
+    starts: Longs
+    """By row. An empty row sets no constraint."""
+    targets: Ints
+    widest: Longs
+    """By player."""
+
+    def span(self, player: int, action: int) -> tuple[int, int]:
+        """Where the row starts, and its length."""
+        if self.first_row[player] < 0:
+            return 0, 0
+        row = self.first_row[player] + action
+        return self.starts[row], self.starts[row + 1] - self.starts[row]
+
+
+class ConstrainedPlay(WrappedPlay):
+    moves: Moves
+
+    def choices(self, mover: int) -> int:
+        count = self.moves.span(mover, self.state[mover])[1]
+        return count if count else self.inner.choices(mover)
+
+    def choice(self, mover: int, option: int) -> int:
+        first, count = self.moves.span(mover, self.state[mover])
+        return self.moves.targets[first + option] if count else self.inner.choice(mover, option)
+
+    def most_choices(self, mover: int) -> int:
+        return self.moves.widest[mover]
+
+
+def constrain(play: Play, moves: Moves) -> Play:
+    return ConstrainedPlay(play.state, play.shape, play, moves)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConstrainedGame(Game):
+    free: Game
+    """The game before these constraints."""
+    _moves: Moves
+
+    def play(self) -> Play:
+        return constrain(self.free.play(), self._moves)
+
+    def unconstrained(self) -> Game:
+        return self.free.unconstrained()
+
+    def settled(self) -> Game:
+        free = self.free.settled()
+        return self if free is self.free else replace(self, free=free, scale=free.scale)
+
+    def optima(self) -> list[Any]:
+        return self.free.optima()
+
+
+def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) -> Game:
+    """`game`, where `moves[player][action]` lists the actions allowed after that action.
+
+    Staying is always allowed. Players and actions that are left out keep the moves they had.
+    """
+    if not isinstance(game, Game):
+        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    if not isinstance(game.states, Profiles):
+        raise InputError("a population's states are counts, so it has no players to constrain")
+    if not isinstance(moves, Mapping) or not all(isinstance(x, Mapping) for x in moves.values()):
+        raise InputError("moves must be {player: {action: [allowed next actions]}}")
+
+    play = game.play()
+    first_row = np.full(len(game.shape), -1, dtype=np.int64)
+    widest = np.array([play.most_choices(player) for player in range(len(game.shape))], np.int64)
+    lengths, targets = [np.zeros(1, dtype=np.int64)], []
+    row_count = 0
+    for key, given in moves.items():
+        player = _player(key, len(game.shape))
+        if first_row[player] >= 0:
+            raise InputError(f"the moves of player {player} are given twice")
+        rows = _rows(game.states, player, given)
+        if game.is_constrained:
+            for action in range(game.shape[player]):
+                play.state[player] = action
+                before = {int(play.choice(player, k)) for k in range(play.choices(player))}
+                rows[action] = before & rows.get(action, before)
+        if len(rows) == game.shape[player]:
+            widest[player] = max(map(len, rows.values()))
+        lengths.append(np.zeros(game.shape[player], dtype=np.int64))
+        lengths[-1][list(rows)] = [len(row) for row in rows.values()]
+        targets += [target for action in sorted(rows) for target in sorted(rows[action])]
+        first_row[player], row_count = row_count, row_count + game.shape[player]
+    table = Moves(first_row, np.concatenate(lengths).cumsum(), np.array(targets, np.int32), widest)
+    return ConstrainedGame(
+        game.states, game, table, scale=game.scale, title=game.title, start=game.start
+    )
+
+
+def _player(key: Any, players: int) -> int:
+    number = int(key) if isinstance(key, str) and key.isdecimal() else key
+    if not (isinstance(number, int | np.integer) and 0 <= number < players):
+        raise InputError(f"there is no player {key!r:.40}: they are numbered 0 to {players - 1}")
+    return int(number)
+
+
+def _rows(states: Profiles, player: int, given: Mapping[Any, Any]) -> dict[int, set[int]]:
+    labels, rows = states.labels[player], {}
+    spelled: dict[str, int] = {}
+    for key, allowed in given.items():
+        # The keys of a file's tables are text, whatever the labels are.
+        if isinstance(key, str) and labels.find(key) is None and not spelled:
+            spelled = {labels.spell(label): index for index, label in enumerate(labels)}
+        as_text = labels.find(key) is None and key in spelled
+        action = spelled[key] if as_text else states.action_index(player, key)
+        if isinstance(allowed, str) or not isinstance(allowed, Iterable):
+            raise InputError(
+                f"player {player} needs a list of the actions allowed after {key!r:.40}, "
+                f"not {allowed!r:.40}"
+            )
+        rows[action] = {action, *(states.action_index(player, label) for label in allowed)}
+    return rows

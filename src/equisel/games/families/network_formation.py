@@ -1,0 +1,113 @@
+"""Network formation (the talk): players pay for links, and gain from all whom they can reach.
+
+Sets of players are bit masks. An action is such a set with the player's own bit taken out.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.markov.states import State, StateSpace
+from equisel.numerics.arrays import Longs
+from equisel.numerics.limits import whole_number
+from equisel.numerics.ticks import settle
+
+_MOST_PLAYERS = 24
+# The powers of two below 2**36 leave different remainders on division by 37.
+_MODULUS = 37
+_PLAYER_OF_BIT = np.zeros(_MODULUS, dtype=np.int64)
+_PLAYER_OF_BIT[(1 << np.arange(_MOST_PLAYERS)) % _MODULUS] = np.arange(_MOST_PLAYERS)
+
+
+class FormationPlay(Play):
+    benefit: float
+    link_cost: float
+    shift: float
+    links: Longs
+    """By player: whom it links to."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        waiting, reached, count = self.linked(mover, action), 1 << mover, 0
+        while waiting:
+            bit = waiting & -waiting
+            reached |= bit
+            waiting = (waiting | self.links[_PLAYER_OF_BIT[bit % _MODULUS]]) & ~reached
+            count += 1
+        own, rest = 0, np.int64(action)
+        while rest:
+            own, rest = own + 1, rest & (rest - 1)
+        return self.benefit * count - self.link_cost * own + self.shift
+
+    def linked(self, player: int, action: int) -> int:
+        below = action & ((1 << player) - 1)
+        return below | (action - below) << 1
+
+    def move(self, mover: int, action: int) -> None:
+        self.state[mover] = action
+        self.links[mover] = self.linked(mover, action)
+
+    def reset(self) -> None:
+        for player in range(len(self.state)):
+            self.links[player] = self.linked(player, np.int64(self.state[player]))
+
+
+class LinkSets(StateSpace):
+    """One player's action labels, made on demand: tuples of the players that it links to."""
+
+    def __init__(self, player: int, players: int) -> None:
+        self._others = [other for other in range(players) if other != player]
+        self.size = 2 ** len(self._others)
+
+    def take(self, indices: Any) -> list[State]:
+        return [
+            tuple(other for bit, other in enumerate(self._others) if index >> bit & 1)
+            for index in np.asarray(indices).tolist()
+        ]
+
+    def find(self, state: State) -> int | None:
+        if not isinstance(state, tuple | set | frozenset):
+            return None
+        bits = [bit for bit, other in enumerate(self._others) if other in state]
+        return sum(1 << bit for bit in bits) if len(bits) == len(state) else None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FormationGame(Game):
+    _amounts: tuple[float, ...]
+    """The benefit of reaching a player, the cost of a link and the shift, in ticks."""
+
+    def play(self) -> Play:
+        benefit, link_cost, shift = self._amounts
+        links = np.zeros(len(self.shape), dtype=np.int64)
+        return FormationPlay(*self.blank(), benefit, link_cost, shift, links)
+
+    def links(self, profile: State) -> list[tuple[int, int]]:
+        """The network, as pairs of the player who pays for a link and the one it leads to."""
+        (chosen,) = self.states.decode([self.states.encode(profile)])
+        return [(player, other) for player, others in enumerate(chosen) for other in others]
+
+
+def network_formation(n: int, link_cost: Any, shift: Any = 0) -> FormationGame:
+    """`n` players. An action is the tuple of other players to link to, such as (0, 2).
+
+    A payoff is the number of others that can be reached along links, less `link_cost` for each of
+    the player's own links, plus `shift`.
+    """
+    players = whole_number(n, "the number of players", 2)
+    if players > _MOST_PLAYERS:
+        raise TooLargeError(
+            f"each of {players:,} players would have 2^{players - 1} sets of links to choose "
+            f"from, and the limit is {_MOST_PLAYERS} players"
+        )
+    if np.ndim(link_cost) or np.ndim(shift):
+        raise InputError("link_cost and shift are one number each, for all players")
+    ticks, scale = settle([1, link_cost, shift], "link_cost and shift")
+    largest = float(np.abs(ticks) @ [players - 1, players - 1, 1])
+    labels = [LinkSets(player, players) for player in range(players)]
+    states = Profiles([2 ** (players - 1)] * players, labels)
+    return FormationGame(states, tuple(ticks.tolist()), scale=scale.reaching(largest))

@@ -1,0 +1,168 @@
+"""Multi-agent sudoku (the talk): each blank cell is a player, and pays for repeats of its digit.
+
+A *unit* is a row, a column or a box. A *clash* is two cells of one unit with the same digit, so
+two cells that share both a row and a box clash twice.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.markov.states import State
+from equisel.numerics.arrays import Ints, Longs, read_only
+from equisel.numerics.ticks import Scale
+
+_MOST_GUESSES = 200_000
+_UNIT_NAMES = ("row", "column", "box")
+
+
+class SudokuPlay(Play):
+    units: Ints
+    """By player: its row, its column and its box."""
+    givens: Ints
+    """By unit and digit: 1 where the puzzle gives it."""
+    holders: Ints
+    """By unit and digit: the cells that hold it, givens included."""
+    clashes: Longs
+    """All of them, and those with a given."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        return float(3 * (action == self.state[mover]) - self.seen(self.holders, mover, action))
+
+    def seen(self, table: Ints, player: int, digit: int) -> int:
+        row, column, box = self.units[player, 0], self.units[player, 1], self.units[player, 2]
+        return table[row, digit] + table[column, digit] + table[box, digit]
+
+    def move(self, mover: int, action: int) -> None:
+        self.write(mover, np.int64(-1))
+        self.state[mover] = action
+        self.write(mover, np.int64(1))
+
+    def write(self, player: int, change: int) -> None:
+        """Write the player's digit, or rub it out."""
+        digit = np.int64(self.state[player])
+        self.clashes[0] += change * (self.seen(self.holders, player, digit) - 3 * (change < 0))
+        self.clashes[1] += change * self.seen(self.givens, player, digit)
+        for kind in range(3):
+            self.holders[self.units[player, kind], digit] += change
+
+    def reset(self) -> None:
+        self.clashes[0] = self.clashes[1] = 0
+        for unit in range(self.holders.shape[0]):
+            for digit in range(self.holders.shape[1]):
+                self.holders[unit, digit] = self.givens[unit, digit]
+        for player in range(len(self.state)):
+            self.write(player, np.int64(1))
+
+    def welfare(self) -> float:
+        return float(self.clashes[1] - 2 * self.clashes[0])
+
+    def potential(self) -> float:
+        return float(-self.clashes[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SudokuGame(Game):
+    _puzzle: Longs
+    _units: Ints
+    _givens: Ints
+
+    def play(self) -> Play:
+        holders, clashes = np.zeros_like(self._givens), np.zeros(2, dtype=np.int64)
+        return SudokuPlay(*self.blank(), self._units, self._givens, holders, clashes)
+
+    @property
+    def puzzle(self) -> Longs:
+        """The grid, with 0 in the blanks. The players are the blanks, in reading order."""
+        return read_only(self._puzzle)
+
+    def grid(self, profile: State) -> Longs:
+        """The grid with the profile's digits written in."""
+        filled = self._puzzle.copy()
+        filled[filled == 0] = self.states.encode(profile) + 1
+        return filled
+
+    def optima(self) -> list[State]:
+        """The solutions, found by backtracking; if there is none, the states of least cost."""
+        solutions = _solutions(self._units.tolist(), self._givens)
+        return self.states.decode(sorted(solutions)) if solutions else super().optima()
+
+
+def sudoku(puzzle: Any) -> SudokuGame:
+    """A puzzle of side 4, 9, 16 or any square: text with "." or 0 for a blank, or rows of numbers.
+
+    A blank's cost is the number of other cells with its digit in its row, plus those in its
+    column, plus those in its box. The potential is minus the number of clashes: 0 at a solution.
+    """
+    grid = _read_grid(puzzle)
+    side, box = len(grid), math.isqrt(len(grid))
+    row, column = np.indices(grid.shape)
+    units = np.stack([row, side + column, 2 * side + row // box * box + column // box], axis=-1)
+    givens = np.zeros((3 * side, side), dtype=np.int32)
+    np.add.at(givens, (units[grid > 0], grid[grid > 0][:, np.newaxis] - 1), 1)
+    if givens.max() > 1:
+        unit, digit = np.argwhere(givens > 1)[0]
+        where = f"{_UNIT_NAMES[unit // side]} {unit % side + 1}"
+        raise InputError(f"the puzzle gives the digit {digit + 1} twice in {where}")
+    blanks = int((grid == 0).sum())
+    if not blanks:
+        raise InputError("the puzzle has no blank cell, so the game has no player")
+    states = Profiles([side] * blanks, [range(1, side + 1)] * blanks)
+    return SudokuGame(states, grid, units[grid == 0].astype(np.int32), givens, scale=Scale())
+
+
+def _read_grid(puzzle: Any) -> Longs:
+    if not isinstance(puzzle, Iterable):
+        raise InputError(f"a puzzle is text or rows of numbers, not {puzzle!r:.40}")
+    cells: list[Any] = []
+    for row in [puzzle] if isinstance(puzzle, str) else puzzle:
+        if isinstance(row, str):
+            cells += re.sub(r"[\s|+-]", "", row)
+        else:
+            cells += list(row) if isinstance(row, Iterable) else [row]
+    side = math.isqrt(math.isqrt(len(cells))) ** 2
+    if side < 4 or side * side != len(cells):
+        raise InputError(f"a puzzle has 16, 81 or 256 cells, and so on; this has {len(cells)}")
+    numbers = {form: digit for digit in range(side + 1) for form in (digit, str(digit))} | {".": 0}
+    for cell in cells:
+        if (isinstance(cell, Iterable) and not isinstance(cell, str)) or cell not in numbers:
+            raise InputError(f"a cell holds 1 to {side}, or . or 0 if blank, not {cell!r:.20}")
+    return np.array([numbers[cell] for cell in cells], dtype=np.int64).reshape(side, side)
+
+
+def _solutions(units: list[list[int]], givens: Ints) -> list[list[int]]:
+    """Depth first, always guessing at a cell with the fewest digits left. Sets are bit masks."""
+    digits = range(givens.shape[1])
+    unused = [sum(1 << digit for digit in digits if not row[digit]) for row in givens]
+    solutions, waiting = [], [([-1] * len(units), unused)]
+    for _ in range(_MOST_GUESSES * 50 // max(len(units), 50)):
+        if not waiting:
+            return solutions
+        filled, unused = waiting.pop()
+        left = [
+            ((free := unused[row] & unused[column] & unused[box]).bit_count(), cell, free)
+            for cell, (row, column, box) in enumerate(units)
+            if filled[cell] < 0
+        ]
+        if not left:
+            solutions.append(filled)
+            continue
+        _, cell, free = min(left)
+        for digit in digits:
+            if free >> digit & 1:
+                rest = unused.copy()
+                for unit in units[cell]:
+                    rest[unit] ^= 1 << digit
+                waiting.append(([*filled[:cell], digit, *filled[cell + 1 :]], rest))
+    raise TooLargeError(
+        f"the search for this puzzle's solutions was given up after {len(solutions):,} of them; "
+        "give more digits, or use simulate instead"
+    )

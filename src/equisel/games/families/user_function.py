@@ -1,0 +1,164 @@
+"""The user's own game, from a function that gives its payoffs or its welfare."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.games.callback import Call, UserFunction
+from equisel.games.families.table import TableGame
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.games.profiles import Profiles
+from equisel.games.scores import tabulate
+from equisel.games.wrapped import WrappedPlay
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.ticks import RELATIVE_TOLERANCE, settle
+
+_CURRENT, _BASE, _BEST, _TRIED = range(4)
+
+
+class FunctionPlay(Play):
+    call: Call
+
+    def payoff(self, mover: int, action: int) -> float:
+        return self.evaluate(mover, action)
+
+    def evaluate(self, mover: int, action: int) -> float:
+        self.call.profile[mover] = action
+        value = self.call.value(np.int64(mover))
+        self.call.profile[mover] = self.state[mover]
+        return value
+
+    def move(self, mover: int, action: int) -> None:
+        self.state[mover] = self.call.profile[mover] = action
+
+    def reset(self) -> None:
+        self.copy_state()
+
+    def copy_state(self) -> None:
+        for player in range(len(self.state)):
+            self.call.profile[player] = self.state[player]
+
+
+class WelfarePlay(FunctionPlay):
+    """A payoff is a difference of welfares, and carries their rounding, however small it is.
+
+    So welfares are tied first: to the current one, to action 0's, and to the best seen so far.
+    """
+
+    values: Floats
+    """The welfare now; and the mover's at action 0, at its best action, and at the last tried."""
+    known: Longs
+    """The mover, or -1 for none, and its last action tried."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        values, own = self.values, self.state[mover]
+        if self.known[0] != mover:
+            values[_BASE] = values[_BEST] = current = self.welfare()
+            if own != 0:
+                values[_BASE] = self.tied(self.evaluate(mover, np.int64(0)))
+            values[_BEST] = max(current, values[_BASE])
+            self.known[0], self.known[1] = mover, -1
+        if action == own:
+            return values[_CURRENT] - values[_BASE]
+        if action == 0:
+            return 0.0
+        self.known[1], values[_TRIED] = action, self.evaluate(mover, action)
+        value = self.tied(values[_TRIED])
+        values[_BEST] = max(values[_BEST], value)
+        return value - values[_BASE]
+
+    def tied(self, value: float) -> float:
+        for kind in range(_TRIED):
+            other = self.values[kind]
+            if abs(value - other) <= RELATIVE_TOLERANCE * max(abs(value), abs(other)):
+                return other
+        return value
+
+    def move(self, mover: int, action: int) -> None:
+        tried = self.known[0] == mover and self.known[1] == action
+        self.values[_CURRENT] = self.values[_TRIED] if tried else math.nan
+        self.state[mover] = self.call.profile[mover] = action
+        self.known[0] = -1
+
+    def reset(self) -> None:
+        self.copy_state()
+        self.values[_CURRENT], self.known[0] = math.nan, -1
+
+    def welfare(self) -> float:
+        if math.isnan(self.values[_CURRENT]):
+            self.values[_CURRENT] = self.call.value(np.int64(0))
+        return self.values[_CURRENT]
+
+    def potential(self) -> float:
+        return self.welfare()
+
+
+class MarginalPlay(WrappedPlay):
+    def payoff(self, mover: int, action: int) -> float:
+        return self.inner.payoff(mover, action) - self.inner.payoff(mover, np.int64(0))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MarginalGame(Game):
+    """Each player gets what it adds to a common payoff, against its action 0."""
+
+    _common: Game
+
+    def play(self) -> Play:
+        inner = self._common.play()
+        return MarginalPlay(inner.state, inner.shape, inner)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FunctionGame(Game):
+    states: Profiles
+    _function: UserFunction
+
+    def play(self) -> Play:
+        return FunctionPlay(*self.blank(), self._function.call())
+
+    def settled(self) -> Game:
+        return self._tabulated
+
+    @cached_property
+    def _tabulated(self) -> Game:
+        ticks, scale = settle(tabulate(self.play(), self.states))
+        return TableGame(self.states, ticks.reshape(-1, *self.shape), scale=scale)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WelfareGame(FunctionGame):
+    def play(self) -> Play:
+        known = np.zeros(2, dtype=np.int64)
+        return WelfarePlay(*self.blank(), self._function.call(), np.zeros(4), known)
+
+    @cached_property
+    def _tabulated(self) -> Game:
+        ticks, scale = settle(self._scores[0], "welfare values")
+        common = TableGame(self.states, ticks.reshape(1, *self.shape), scale=scale)
+        return MarginalGame(self.states, common, scale=scale)
+
+
+def from_function(payoff: Callable[[int, Any], Any], shape: Any, actions: Any = None) -> Game:
+    """A game from `payoff(player, profile)`, where the profile is an array of action indices.
+
+    `shape` is each player's number of actions. A function compiled with `numba.njit` runs at
+    compiled speed. Welfare is the sum of the payoffs.
+    """
+    states = Profiles(shape, actions)
+    return FunctionGame(states, UserFunction(payoff, states.players, by_player=True))
+
+
+def from_welfare(welfare: Callable[[Any], Any], shape: Any, actions: Any = None) -> Game:
+    """A game from `welfare(profile)`, where the profile is an array of action indices.
+
+    A player gets the welfare, less what that would be with the player on action 0, so the welfare
+    is the potential. A function compiled with `numba.njit` runs at compiled speed.
+    """
+    states = Profiles(shape, actions)
+    return WelfareGame(states, UserFunction(welfare, states.players, by_player=False))

@@ -1,0 +1,112 @@
+"""What a game's payoffs say before any rule is chosen."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.games.dominance import has_risk_dominance, payoff_dominant, risk_dominant
+from equisel.games.equilibria import improve
+from equisel.games.game import Game
+from equisel.games.potential_kinds import improvement_cycle, potential_weights
+from equisel.games.profiles import Profiles
+from equisel.games.squares import sample_witness
+from equisel.numerics.limits import MOST_STATES
+from equisel.studies.info_result import Info, Listing
+
+_MOST_PAYOFFS = 10**8
+"""A game with more choices than this, over all its states, is enumerated only on request."""
+_SEARCH_PAYOFFS = 4 * 10**6
+_SEARCH_STARTS = 20
+
+
+def info(game: Game, exhaustive: bool = False) -> Info:
+    """The kind of potential, the pure equilibria, which of them dominate, and what they cost.
+
+    Of a game too large to enumerate it says what the game knows and what a short search finds.
+    `exhaustive` insists on enumerating.
+    """
+    if not isinstance(game, Game):
+        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    size = game.states.size
+    if exhaustive or (size <= MOST_STATES and size * sum(game.shape) <= _MOST_PAYOFFS):
+        return Info(game, True, **_equilibria(game), **_potential(game))
+    return Info(game, False, **_found_equilibria(game), **_sampled_potential(game))
+
+
+def _potential(game: Game) -> dict[str, Any]:
+    square = game.potential_witness()
+    if square is None:
+        return {"potential": "exact"}
+    # In a population all players are alike, so no weights could differ.
+    if isinstance(game.states, Profiles):
+        weights = potential_weights(*game.unconstrained().payoff_ticks())
+        if weights is not None:
+            return {"potential": "weighted", "witness": square, "weights": tuple(weights)}
+    cycle = improvement_cycle(game.unconstrained().survey)
+    return {"potential": "none" if cycle else "ordinal", "witness": cycle or square}
+
+
+def _sampled_potential(game: Game) -> dict[str, Any]:
+    if game.knows_potential():
+        return {"potential": "exact"}
+    sampled = sample_witness(game.unconstrained().play(), game.states, game.scale)
+    if sampled is None:
+        return {"potential": "unknown"}
+    return {"potential": "none" if sampled[1] else "not exact", "witness": sampled[0]}
+
+
+def _equilibria(game: Game) -> dict[str, Any]:
+    nash, welfare = game.nash_mask(), game.welfares()
+
+    def listing(mask: Any) -> Listing:
+        indices = np.flatnonzero(mask)
+        best_first = indices[np.argsort(-welfare[indices], kind="stable")]
+        return Listing(game.states, game.states.vectors(best_first), welfare[best_first])
+
+    facts: dict[str, Any] = {
+        "nash": listing(nash),
+        "strict": listing(game.nash_mask(strict=True)),
+        "optima": listing(game.optimum_mask()),
+        "local": listing(game.local_mask()) if game.is_constrained else None,
+        "payoff_dominant": payoff_dominant(game),
+        "risk_dominant": risk_dominant(game) if has_risk_dominance(game) else None,
+    }
+    for name in ("anarchy", "stability"):
+        try:
+            facts[name] = game.price(name)
+        except InputError as error:
+            facts[name] = str(error)
+    return facts
+
+
+def _found_equilibria(game: Game) -> dict[str, Any]:
+    """By best replies from random starts, which are the same each time."""
+    generator, play, left = np.random.default_rng(0), game.unconstrained().play(), _SEARCH_PAYOFFS
+    optima: list[Any] = []
+    with suppress(TooLargeError):
+        optima = game.optima() if game.states.size > MOST_STATES else []
+    starts = [game.states.encode(state) for state in optima[:_SEARCH_STARTS]]
+    starts += [game.states.random_vector(generator) for _ in range(_SEARCH_STARTS)]
+    found = {}
+    for start in starts:
+        if left < sum(game.shape):
+            break
+        sign, work = improve(play, game.scale, start, left)
+        left -= work
+        if sign <= 0:
+            found[game.states.decode([play.state])[0]] = sign < 0
+
+    def listing(states: list[Any], welfare: list[float]) -> Listing:
+        order = np.argsort(np.negative(welfare), kind="stable")
+        vectors = np.array([game.states.encode(state) for state in states], dtype=np.int32)
+        return Listing(game.states, vectors[order], np.array(welfare)[order])
+
+    strict = [state for state in found if found[state]]
+    best = [game.welfare(state) for state in optima[:1]]
+    return {
+        "nash": listing(list(found), list(map(game.welfare, found))),
+        "strict": listing(strict, list(map(game.welfare, strict))),
+        "optima": listing(optima, best * len(optima)) if optima else None,
+    }

@@ -1,0 +1,231 @@
+"""What `info` returns, and how it reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from equisel.games.counts import Counts
+from equisel.games.dominance import has_risk_dominance
+from equisel.games.game import Game
+from equisel.games.potential import Witness
+from equisel.games.space import GameSpace
+from equisel.markov.states import State
+from equisel.numerics.arrays import Floats, Ints, read_only
+from equisel.numerics.spelling import (
+    plural,
+    spell_count,
+    spell_label,
+    spell_number,
+    spell_some,
+    spell_table,
+)
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN, _SAVED, _WIDEST = 8, 10_000, 72
+_POTENTIALS = {
+    "exact": "exact",
+    "weighted": "weighted",
+    "ordinal": "ordinal, but neither exact nor weighted",
+    "none": "none, not even an ordinal one",
+    "not exact": "not exact; whether there is a weighted or an ordinal one is not known",
+    "unknown": "not known; a search at random found nothing against an exact one",
+}
+
+
+class Listing(Sequence[State]):
+    """States, those of greatest welfare first. There can be millions, so they are held packed."""
+
+    def __init__(self, states: GameSpace, vectors: Ints, welfare: Floats) -> None:
+        self._states, self.vectors, self.welfare = states, read_only(vectors), read_only(welfare)
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, slice):
+            return self._states.decode([self.vectors[index]])[0]
+        return self._states.decode(self.vectors[index]) if len(self.vectors[index]) else []
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self[:] == list(other)
+
+    def __repr__(self) -> str:
+        return f"[{spell_some(map(repr, self[:_SHOWN]), len(self))}]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Info(Result):
+    game: Game
+    enumerated: bool
+    """If not, the equilibria are only those that a search found."""
+    potential: str
+    """One of exact, weighted, ordinal and none; or, if not enumerated, "not exact" or unknown."""
+    nash: Listing
+    strict: Listing
+    optima: Listing | None
+    local: Listing | None = None
+    """The equilibria against allowed moves, where moves are constrained."""
+    witness: Witness | None = None
+    """A closed walk that rules out an exact potential or, where there is none, an ordinal one."""
+    weights: tuple[Fraction | float, ...] | None = None
+    payoff_dominant: State | None = None
+    risk_dominant: State | None = None
+    anarchy: Fraction | float | str = "the price of anarchy is not known"
+    stability: Fraction | float | str = "the price of stability is not known"
+    """Each price, or the reason why there is none."""
+
+    @property
+    def price_of_anarchy(self) -> float | None:
+        return None if isinstance(self.anarchy, str) else float(self.anarchy)
+
+    @property
+    def price_of_stability(self) -> float | None:
+        return None if isinstance(self.stability, str) else float(self.stability)
+
+    def __str__(self) -> str:
+        parts = [self._heading(), self._potential(), self._equilibria(), self._verdicts()]
+        return "\n\n".join("\n".join(lines) for lines in parts if lines)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each list of states is cut at 10,000, and comes with its full count."""
+
+        def listed(states: Listing | None) -> Any:
+            if states is None:
+                return None
+            welfare = states.welfare[:_SAVED].tolist()
+            return {"count": len(states), "states": states[:_SAVED], "welfare": welfare}
+
+        size = self.game.states.size
+        return {
+            "title": self.game.title,
+            "players": self.game.states.players,
+            "states": size if size < 2**53 else spell_count(size),
+            "enumerated": self.enumerated,
+            "potential": self.potential,
+            "weights": self.weights and list(map(float, self.weights)),
+            "witness": self.witness and self.witness._asdict(),
+            "nash": listed(self.nash),
+            "strict": listed(self.strict),
+            "local": listed(self.local),
+            "optima": listed(self.optima),
+            "payoff_dominant": self.payoff_dominant,
+            "risk_dominant": self.risk_dominant,
+            "price_of_anarchy": self.price_of_anarchy,
+            "price_of_stability": self.price_of_stability,
+        }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The pure Nash equilibria, one a row."""
+        import pandas as pd
+
+        states, strict = self.nash[:], set(self.strict[:])
+        optima = set(self.optima[:] if self.optima else ())
+        columns = {
+            "state": states,
+            "welfare": self.nash.welfare,
+            "strict": [state in strict for state in states],
+        }
+        known = {"optimal": [state in optima for state in states]} if optima else {}
+        return pd.DataFrame(columns | known)
+
+    def _heading(self) -> list[str]:
+        game, counts = self.game, sorted(set(self.game.shape))
+        span = f"{counts[0]:,} to " * (len(counts) > 1) + plural(counts[-1], "action")
+        players, states = plural(game.states.players, "player"), plural(game.states.size, "state")
+        lines = [f"{spell_label(game.title) or 'A game'}: {players}, {span} each, {states}"]
+        if isinstance(game.states, Counts):
+            lines.append(f"A state counts the players on {spell_label(tuple(game.actions[0]))}.")
+        if not self.enumerated:
+            lines.append("That is too many to enumerate, so some answers come from a search.")
+        return lines
+
+    def _potential(self) -> list[str]:
+        lines = [f"Potential: {_POTENTIALS[self.potential]}"]
+        if self.weights:
+            lines[0] += ", with weights " + ", ".join(map(_spell_ratio, self.weights))
+        elif self.witness:
+            cycle, gain = self.witness.cycle, spell_number(self.witness.gain)
+            harmless = "No mover loses, and they" if self.potential == "none" else "The movers"
+            lines.append(f"  {harmless} gain {gain} in all, around these {len(cycle)} moves:")
+            lines += [f"    {line}" for line in self._walk(cycle)]
+        return lines
+
+    def _walk(self, cycle: tuple[State, ...]) -> list[str]:
+        steps = list(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
+        line = " -> ".join(map(self.game.states.spell, (*cycle, cycle[0])))
+        if len(line) <= 96 or isinstance(self.game.states, Counts):
+            return [line]
+        moves = [
+            f"player {player}: {spell_label(old)} -> {spell_label(new)}"
+            for here, there in steps
+            for player, (old, new) in enumerate(zip(here, there, strict=True))
+            if old != new
+        ]
+        rest = [f"and {len(moves) - _SHOWN:,} more"] * (len(moves) > _SHOWN)
+        return [f"from {self._spell(cycle[0])}", *moves[:_SHOWN], *rest]
+
+    def _equilibria(self) -> list[str]:
+        what = "Pure Nash equilibria" + ("" if self.enumerated else " found by best replies")
+        if not self.nash:
+            lines = [f"{what}: none"]
+        else:
+            lines = [f"{what}: {len(self.nash):,}, of which {len(self.strict):,} strict"]
+            rows = [
+                [self._spell(state), spell_number(welfare), self._marks(row)]
+                for row, (state, welfare) in enumerate(
+                    zip(self.nash[:_SHOWN], self.nash.welfare, strict=False)
+                )
+            ]
+            table = spell_table([["state", "welfare"], *(row[:2] for row in rows)]).splitlines()
+            lines += [table[0], *map("{}  {}".format, table[1:], (row[2] for row in rows))]
+            if len(self.nash) > _SHOWN:
+                rest, worst = len(self.nash) - _SHOWN, spell_number(self.nash.welfare[-1])
+                lines.append(f"  and {rest:,} more, down to welfare {worst}")
+        if self.local is not None:
+            worst = (
+                f", down to welfare {spell_number(self.local.welfare[-1])}" if self.local else ""
+            )
+            lines.append(f"Equilibria against allowed moves only: {len(self.local):,}{worst}")
+        return [line.rstrip() for line in lines]
+
+    def _marks(self, row: int) -> str:
+        kinds = {"strict": self.strict, "optimal": self.optima}
+        return ", ".join(
+            name
+            for name, states in kinds.items()
+            if states and (states.vectors == self.nash.vectors[row]).all(axis=1).any()
+        )
+
+    def _verdicts(self) -> list[str]:
+        lines = []
+        if self.optima:
+            shown = [self._spell(state) for state in self.optima[:3]]
+            where = spell_some(shown[: 3 if len(shown[0]) < 25 else 1], len(self.optima))
+            lines.append(f"Optimum: welfare {spell_number(self.optima.welfare[0])}, at {where}")
+        if not self.enumerated:
+            return lines
+        if len(self.nash) > 1:
+            lines.append(f"Payoff dominant: {self._spell(self.payoff_dominant)}")
+        if len(self.strict) > 1 and has_risk_dominance(self.game):
+            pairwise = " (pair by pair)" if len(self.strict) > 2 else ""
+            lines.append(f"Risk dominant{pairwise}: {self._spell(self.risk_dominant)}")
+        for name, price in (("anarchy", self.anarchy), ("stability", self.stability)):
+            if isinstance(price, str):
+                lines.append(price[0].upper() + price[1:])
+            else:
+                decimal = f" = {float(price):.4g}" if "/" in _spell_ratio(price) else ""
+                lines.append(f"Price of {name}: {_spell_ratio(price)}{decimal}")
+        return lines
+
+    def _spell(self, state: State | None) -> str:
+        text = "none" if state is None else self.game.states.spell(state)
+        return text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."
+
+
+def _spell_ratio(ratio: Fraction | float) -> str:
+    short = isinstance(ratio, Fraction) and len(str(ratio)) <= 12
+    return str(ratio) if short else spell_number(float(ratio))
