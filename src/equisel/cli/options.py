@@ -47,6 +47,7 @@ StartOption = Annotated[
     ),
 ]
 SeedOption = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
+StudySeedOption = Annotated[int, typer.Option(help="For the figures that need simulation.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

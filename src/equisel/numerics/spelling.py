@@ -7,6 +7,8 @@ from typing import Any
 
 from equisel.numerics.ticks import Scale
 
+_LOG_LONG = math.log(1e7)
+
 
 def spell_number(value: float, digits: int = 6) -> str:
     if math.isinf(value):
@@ -17,7 +19,7 @@ def spell_number(value: float, digits: int = 6) -> str:
 
 def spell_log(log_value: float, digits: int = 6) -> str:
     """The number whose natural logarithm is given, however far outside the range of floats."""
-    if abs(log_value) < 700 or not math.isfinite(log_value):
+    if -700 < log_value < _LOG_LONG or not math.isfinite(log_value):
         return spell_number(math.exp(log_value), digits)
     # A large logarithm fixes fewer digits of the number.
     digits = min(digits, 14 - int(math.log10(abs(log_value))))

@@ -1,0 +1,43 @@
+"""``equisel tune``"""
+
+from typing import Annotated
+
+import typer
+
+from equisel.cli.options import (
+    GameArgument,
+    HorizonOption,
+    JsonOption,
+    RulesOption,
+    StartOption,
+    StudySeedOption,
+    open_game,
+)
+from equisel.cli.output import show
+
+
+def tune(
+    source: GameArgument,
+    horizon: HorizonOption = None,
+    rules: RulesOption = None,
+    objective: Annotated[
+        str, typer.Option(help="optimal: the chance of being at an optimum; welfare: its mean.")
+    ] = "optimal",
+    cooling: Annotated[bool, typer.Option("--cooling", help="Try cooling schedules too.")] = False,
+    start: StartOption = None,
+    seed: StudySeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the rule and temperature that do best by a deadline."""
+    import equisel as es
+
+    game, scenario = open_game(source, start)
+    tuning = es.tune(
+        game,
+        rules or scenario.rules or None,
+        horizon=scenario.horizon if horizon is None else horizon,
+        objective=objective,
+        cooling=cooling,
+        seed=seed,
+    )
+    show(tuning, as_json)

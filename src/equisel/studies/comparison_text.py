@@ -1,0 +1,147 @@
+"""A comparison as plain words and small tables: for a terminal, and for the report."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from equisel.numerics.spelling import plural, spell_label, spell_number, spell_table
+from equisel.studies.measure import Measure
+from equisel.studies.setting import spell_start
+from equisel.studies.verdict import spell_states, trap_rows
+
+if TYPE_CHECKING:
+    from equisel.studies.comparison import Comparison
+
+_WIDTH, _EQUILIBRIA, _TRAPS = 88, 4, 3
+
+
+class Table(NamedTuple):
+    rows: list[tuple[str, ...]]
+    """The first is the header."""
+    text_columns: int = 1
+
+
+def comparison_text(comparison: "Comparison") -> str:
+    blocks = ["\n".join(_wrapped(line) for line in introduction(comparison))]
+    for title, agreed in (("Where the rules agree", True), ("Where they differ", False)):
+        points = [finding.text for finding in comparison.findings if finding.agreed == agreed]
+        if points:
+            blocks.append("\n".join([title, *(_wrapped(point, "  - ") for point in points)]))
+    blocks += [spell_table(*table, indent="") for table in tables(comparison)]
+    return "\n\n".join([*blocks, "\n".join(map(_wrapped, footnotes(comparison)))])
+
+
+def introduction(comparison: "Comparison") -> Iterator[str]:
+    game, best = comparison.game, spell_number(comparison.best_welfare)
+    facts = [plural(game.states.players, "player"), plural(game.states.size, "state")]
+    if comparison.listed:
+        count = int(game.nash_mask().sum())
+        equilibria = plural(count, "pure equilibrium", "pure equilibria")
+        facts.append(equilibria if count else "no pure equilibrium")
+    if comparison.has_potential is not None:
+        facts.append("an exact potential" if comparison.has_potential else "no exact potential")
+    yield f"{spell_label(game.title) or 'The game'}: {', '.join(facts)}."
+    if comparison.listed:
+        optima = game.optimum_mask().nonzero()[0]
+        where = spell_states(game, game.states.take(optima[:4]), count=len(optima))
+        yield f"The optimum has welfare {best}, at {where}."
+    else:
+        yield f"It is too large to list, so its optimum is unknown. The best welfare found is {best}."
+    why = " (chosen to make mistakes rare)" if comparison.T_was_chosen else ""
+    yield f"Play starts from {spell_start(game)}, at temperature {spell_number(comparison.T)}{why}."
+
+
+def tables(comparison: "Comparison") -> Iterator[Table]:
+    yield _figures(comparison)
+    if any(outcome.first_equilibria for outcome in comparison.outcomes):
+        yield _first_equilibria(comparison)
+    if any(outcome.traps for outcome in comparison.outcomes):
+        yield _traps(comparison)
+
+
+def footnotes(comparison: "Comparison") -> Iterator[str]:
+    basis = "All figures are exact."
+    if not comparison.exact:
+        basis = (
+            f"Figures with a range are estimates from simulation (95% intervals, seed "
+            f"{comparison.seed}); 'over' marks a mean that runs cut off at the step limit would raise."
+        )
+    yield f"A step is one revision opportunity. {basis}"
+    if any(outcome.traps for outcome in comparison.outcomes):
+        yield "A trap holds play for about exp(exit/T) steps, and is toured in exp(mixing/T)."
+    for outcome in comparison.outcomes:
+        yield from (f"{outcome.rule.name}: {note}" for note in outcome.notes)
+
+
+def _figures(comparison: "Comparison") -> Table:
+    outcomes, optimum = comparison.outcomes, comparison.optimum_name
+    horizon = f"step {comparison.horizon or 0:,.15g}"
+    rows = [("Rule", *(outcome.rule.name for outcome in outcomes))]
+    if any(outcome.stable is not None for outcome in outcomes):
+        stable = (x.stable and spell_states(comparison.game, x.stable, 22) for x in outcomes)
+        rows.append(("  stable states", *(text or "unknown" for text in stable)))
+    for name, label, digits in (
+        ("time_to_nash", "mean steps to a Nash equilibrium", 9),
+        ("time_to_optimum", f"mean steps to {optimum}", 9),
+        ("first_welfare", "mean welfare of the first equilibrium", 6),
+        ("long_run_at_optimum", f"long-run share of steps at {optimum}", 6),
+        ("optimum_by_horizon", f"chance to reach {optimum} by {horizon}", 6),
+        ("optimum_at_horizon", f"chance to be there at {horizon}", 6),
+        ("welfare_at_horizon", f"mean welfare at {horizon}", 6),
+    ):
+        measures = [outcome.measures()[name] for outcome in outcomes]
+        if any(measures):
+            rows.append((f"  {label}", *(_cell(measure, digits) for measure in measures)))
+    return Table(rows)
+
+
+def _first_equilibria(comparison: "Comparison") -> Table:
+    outcomes = comparison.outcomes
+    firsts = [first for outcome in outcomes for first in outcome.first_equilibria]
+    firsts.sort(key=lambda first: -round(first.probability.log, 9))
+    welfares = {first.state: first.welfare for first in firsts}
+    laws = [{x.state: x.probability for x in outcome.first_equilibria} for outcome in outcomes]
+    shown = list(welfares)[: _EQUILIBRIA + (len(welfares) == _EQUILIBRIA + 1)]
+    rows = [("Chance to be reached first", "welfare", *(x.rule.name for x in outcomes))]
+    for state in shown:
+        label = comparison.game.states.spell(state)
+        label = label if len(label) <= 30 else f"{label[:27]}..."
+        chances = (_cell(law.get(state), 4, _absent(law)) for law in laws)
+        rows.append((f"  {label}", spell_number(welfares[state]), *chances))
+    if len(welfares) > len(shown):
+        rest = (sum(p.value for state, p in law.items() if state not in shown) for law in laws)
+        others = plural(len(welfares) - len(shown), "other")
+        rows.append((f"  {others}", "", *(spell_number(chance, 4) for chance in rest)))
+    return Table(rows)
+
+
+def _absent(law: dict[object, Measure]) -> str:
+    if not law:
+        return "-"
+    return "0" if next(iter(law.values())).exact else "not seen"
+
+
+def _traps(comparison: "Comparison") -> Table:
+    listed = {
+        x.rule.name: trap_rows(x)[:_TRAPS] for x in comparison.outcomes if x.traps is not None
+    }
+    first, *others = listed.values()
+    if len(listed) == len(comparison.outcomes) and all(rows == first for rows in others):
+        title = "Deepest traps, under each rule" if others else "Deepest traps"
+        return Table([(title, "exit", "mixing"), *((f"  {trap}", *rest) for trap, *rest in first)])
+    rows: list[tuple[str, ...]] = [("Deepest traps", "", "exit", "mixing")]
+    for name, traps in listed.items():
+        for place, trap in enumerate(traps[:2] or [("none", "", "")]):
+            rows.append((f"  {'' if place else name}", *trap))
+    return Table(rows, text_columns=2)
+
+
+def _cell(measure: Measure | None, digits: int, missing: str = "-") -> str:
+    return missing if measure is None else measure.spell(digits)
+
+
+def _wrapped(text: str, bullet: str = "") -> str:
+    hanging = " " * len(bullet)
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=bullet, subsequent_indent=hanging, break_on_hyphens=False
+    )

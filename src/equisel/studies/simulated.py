@@ -1,0 +1,58 @@
+"""The figures of a comparison that could not be solved for, estimated by simulation."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from equisel.simulation.estimate import mean_of, proportion_of
+from equisel.studies.measure import Measure
+from equisel.studies.outcome import MOST_LISTED, FirstEquilibrium
+from equisel.studies.setting import can_list
+from equisel.studies.solved import Figures
+from equisel.studies.trials import Trials, at_level
+
+
+def simulated_figures(
+    trials: Trials, temperature: float, horizon: int | None, best: float, known: Collection[str]
+) -> Figures:
+    """Each figure of `Outcome` that is not `known`. `best` is the welfare to be reached."""
+    game, figures = trials.game, {}
+    limit = trials.step_limit
+    may_rest = not can_list(game) or game.nash_mask().any()
+    if may_rest and not {"time_to_nash", "first_equilibria"} <= set(known):
+        figures |= _to_nash(trials, temperature, limit)
+    if "time_to_optimum" not in known:
+        runs = trials.run(temperature, limit, until={"welfare": best})
+        figures["time_to_optimum"] = Measure.of(runs.mean_steps)
+    if horizon is not None and "welfare_at_horizon" not in known:
+        runs = trials.run(temperature, horizon)
+        there = at_level(game, runs.welfare, best)
+        reached = trials.run(temperature, horizon, until={"welfare": best}).stopped_share
+        figures |= {
+            "optimum_by_horizon": Measure.of(reached),
+            "optimum_at_horizon": Measure.of(proportion_of(int(there.sum()), len(there))),
+            "welfare_at_horizon": Measure.of(runs.mean_welfare),
+        }
+    return {name: figure for name, figure in figures.items() if name not in known}
+
+
+def _to_nash(trials: Trials, temperature: float, limit: int) -> Figures:
+    runs = trials.run(temperature, limit, until="nash")
+    figures: dict[str, Any] = {"time_to_nash": Measure.of(runs.mean_steps)}
+    arrived = np.flatnonzero(runs.stopped)
+    if len(arrived) < 2:
+        return figures
+    states = trials.game.states.decode(runs.final[arrived])
+    welfares = dict(zip(states, runs.welfare[arrived].tolist(), strict=True))
+    return figures | {
+        "first_equilibria": tuple(
+            FirstEquilibrium(
+                state, Measure.of(proportion_of(count, len(runs.steps))), welfares[state]
+            )
+            for state, count in Counter(states).most_common(MOST_LISTED)
+        ),
+        "first_welfare": Measure.of(mean_of(runs.welfare[arrived])),
+        "first_welfare_spread": float(runs.welfare[arrived].std(ddof=1)),
+    }

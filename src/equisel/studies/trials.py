@@ -1,0 +1,101 @@
+"""Simulation on a budget, for studies that cannot solve. The budget is counted in steps, never in
+seconds, so a seed gives the same result on any machine."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.games.game import Game
+from equisel.games.scores import score_state
+from equisel.numerics.spelling import spell_count
+from equisel.numerics.ticks import RELATIVE_TOLERANCE
+from equisel.rules.binary_log_linear import BinaryLogLinear
+from equisel.rules.log_linear import LogLinear
+from equisel.rules.revision import RevisionRule
+from equisel.rules.rule import Rule
+from equisel.simulation.schedules import Geometric
+from equisel.simulation.simulate import simulate
+from equisel.studies.setting import can_list
+
+if TYPE_CHECKING:
+    from equisel.simulation.simulation import Simulation
+
+_REVISIONS, _MOST_REVISIONS = 2 * 10**7, 10**10
+_FEWEST_RUNS, _MOST_RUNS = 20, 1000
+
+
+@dataclass(frozen=True)
+class Trials:
+    game: Game
+    rule: Rule
+    seed: int
+
+    @property
+    def _revisions_a_step(self) -> int:
+        alone = isinstance(self.rule, RevisionRule) and self.rule.revision == "one"
+        return 1 if alone else self.game.states.players
+
+    @property
+    def step_limit(self) -> int:
+        """Where a run that has not reached its goal is cut off."""
+        return max(10**5, 50 * self.game.states.players) // self._revisions_a_step + 100
+
+    def runs_of(self, steps: float) -> int:
+        affordable = _REVISIONS / (max(steps, 1) * self._revisions_a_step)
+        return int(np.clip(affordable, _FEWEST_RUNS, _MOST_RUNS))
+
+    def run(self, T: Any, steps: float, runs: int | None = None, **options: Any) -> "Simulation":
+        noise = T if self.rule.has_temperature else None
+        runs = runs or self.runs_of(steps)
+        work = steps * runs * self._revisions_a_step
+        if work > _MOST_REVISIONS:
+            raise TooLargeError(
+                f"this cannot be solved exactly, and estimating it takes {spell_count(int(work))} "
+                f"revisions, where the limit is {spell_count(_MOST_REVISIONS)}; use a shorter "
+                "horizon, or simulate directly"
+            )
+        return simulate(
+            self.game, self.rule, T=noise, steps=steps, runs=runs, seed=self.seed, **options
+        )
+
+
+def typical_loss(game: Game) -> float:
+    """What a player's cheapest deviation costs once play has settled: the median of a sample."""
+    trials = Trials(game, LogLinear(), seed=0)
+    play, losses = game.play(), []
+    for vector in trials.run(0, 10 * game.states.players + 100, runs=4).final:
+        score_state(play, vector)
+        losses += _least_losses(play, game.scale.tolerance)
+    return float(game.scale.value(np.median(losses))) if losses else 1.0
+
+
+def _least_losses(play: Any, tolerance: float) -> list[float]:
+    losses = []
+    for mover in range(0, play.movers(), 1 + play.movers() // 64):
+        if play.copies(mover):
+            own = play.payoff(mover, play.action(mover))
+            actions = (play.choice(mover, option) for option in range(play.choices(mover)))
+            gaps = (abs(own - play.payoff(mover, action)) for action in actions)
+            slack = tolerance + RELATIVE_TOLERANCE * abs(own)
+            losses += sorted(gap for gap in gaps if gap > slack)[:1]
+    return losses
+
+
+def best_welfare(game: Game, seed: int) -> float:
+    """The optimum or, in a game too large to list, the best that simulated annealing meets."""
+    if can_list(game):
+        return float(game.welfares().max())
+    loss = typical_loss(game)
+    rule = LogLinear() if sum(game.shape) <= 20 * len(game.shape) else BinaryLogLinear()
+    trials = Trials(game, rule, seed)
+    cooling = Geometric(loss, loss / 50)
+    runs = trials.run(cooling, 4 * trials.step_limit, runs=8, record="welfare", times=11)
+    return float(runs.recorded["welfare"].max())
+
+
+def at_level(game: Game, welfare: Any, level: float) -> Any:
+    """Which welfares are at least `level`, allowing for rounding."""
+    slack = game.scale.value(game.scale.tolerance) + RELATIVE_TOLERANCE * abs(level)
+    return welfare >= level - slack

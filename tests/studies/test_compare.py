@@ -1,0 +1,116 @@
+import json
+import math
+import pickle
+
+import numpy as np
+import pytest
+
+import equisel as es
+from equisel.studies import setting
+
+PENNIES = [[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]]
+
+
+@pytest.mark.parametrize(
+    ("temperature", "times"),
+    [
+        (0.441, [43.6016588, 86.0461542, 5.04452937e7, 1.01057594e8]),
+        (1.764, [57.2726138, 102.401196, 1585.39916, 2783.08520]),
+    ],
+)
+def test_the_times_of_fifteen_sensors(temperature, times):
+    comparison = es.compare(es.example("sensor-coverage"), T=temperature)
+    to_nash = [outcome.time_to_nash.value for outcome in comparison.outcomes]
+    to_optimum = [outcome.time_to_optimum.value for outcome in comparison.outcomes]
+    assert to_nash + to_optimum == pytest.approx(times, rel=5e-9)
+    assert comparison.exact
+    assert len(str(comparison).splitlines()) <= 36
+
+
+def test_the_rules_part_ways_on_two_by_three():
+    comparison = es.compare(es.example("two-by-three"), T=0.1)
+    logit, metropolis = comparison["log-linear"], comparison[es.rules.Metropolis()]
+    assert logit.time_to_optimum.value == pytest.approx(4.0001, abs=1e-4)
+    assert metropolis.time_to_optimum.value == pytest.approx(66086, abs=1)
+    assert logit.stable == metropolis.stable == [(0, 2)]
+    assert [trap.states for trap in metropolis.traps] == [[(1, 0)]]
+    assert [finding.agreed for finding in comparison.findings] == [True, False, False, False, True]
+
+
+def test_every_figure_matches_plain_linear_algebra():
+    game, horizon = es.example("three-radii"), 40
+    (outcome,) = es.compare(game, "metropolis", T=2, horizon=horizon).outcomes
+    P = np.asarray(es.chain(game, "metropolis").at(2))
+    start, nash, best = game.states.index(game.start), game.nash_mask(), game.optimum_mask()
+    absorbing = np.where(nash[:, None], np.eye(len(P)), P)
+    first = np.linalg.matrix_power(absorbing, 2**16)[start]
+    later = np.linalg.matrix_power(P, horizon)[start]
+    reached = np.linalg.matrix_power(np.where(best[:, None], np.eye(len(P)), P), horizon)[start]
+    gibbs = np.exp(game.welfares() / 2)
+
+    assert {x.state: x.probability.value for x in outcome.first_equilibria} == pytest.approx(
+        dict(zip(game.nash(), first[nash], strict=True))
+    )
+    mean = first @ game.welfares()
+    assert outcome.first_welfare.value == pytest.approx(mean)
+    assert outcome.first_welfare_spread**2 == pytest.approx(first @ (game.welfares() - mean) ** 2)
+    assert outcome.welfare_at_horizon.value == pytest.approx(later @ game.welfares())
+    assert outcome.optimum_at_horizon.value == pytest.approx(later[best].sum())
+    assert outcome.optimum_by_horizon.value == pytest.approx(reached[best].sum())
+    assert outcome.long_run_at_optimum.value == pytest.approx(gibbs[best].sum() / gibbs.sum())
+
+
+def test_estimates_of_a_game_too_large_to_list_cover_the_truth(monkeypatch):
+    game = es.example("three-radii")
+    exact = es.compare(game, T=1.5, horizon=30)
+    monkeypatch.setattr(setting, "MOST_CHOICES", 0)
+    estimated = es.compare(game, T=1.5, horizon=30)
+    assert not estimated.exact
+    assert estimated.best_welfare == exact.best_welfare
+    assert "estimates" in str(estimated)
+    for truth, guess in zip(exact.outcomes, estimated.outcomes, strict=True):
+        for name, measure in guess.measures().items():
+            if name != "long_run_at_optimum":
+                error = abs(measure.value - truth.measures()[name].value)
+                assert error < measure.high - measure.low, name
+
+
+def test_runs_that_are_cut_off_give_only_a_lower_bound(monkeypatch):
+    monkeypatch.setattr(setting, "MOST_CHOICES", 0)
+    comparison = es.compare(es.example("three-radii"), T=0.05)
+    assert comparison["metropolis"].time_to_optimum.is_lower_bound
+    assert "over " in str(comparison)
+
+
+def test_a_game_with_no_equilibrium_says_so_and_gives_the_rest():
+    comparison = es.compare(es.games.normal_form(PENNIES))
+    assert "no pure equilibrium, no exact potential" in str(comparison)
+    assert comparison[0].time_to_nash is None
+    assert len(comparison[0].stable) == 4
+
+
+def test_a_time_past_the_range_of_floats_keeps_its_logarithm():
+    game = es.games.common_payoff([[3, 0], [0, 2]])
+    comparison = es.compare(game, "log-linear", T=0.001, start=(1, 1))
+    assert comparison[0].time_to_optimum.log == pytest.approx(2000 + math.log(2), abs=1e-9)
+    assert "7.76236039e868" in str(comparison)
+    assert json.loads(comparison.to_json())["rules"][0]["time_to_optimum"]["value"] == "inf"
+
+
+@pytest.mark.parametrize("size", [1e-9, 1, 1e9])
+def test_the_chosen_temperature_scales_with_the_payoffs(size):
+    game = es.games.common_payoff(np.array([[3, 2, 5], [4, 1, 0]]) * size)
+    assert pytest.approx(0.1 * size) == es.compare(game).T
+
+
+def test_rules_of_every_family_side_by_side():
+    rules = ["best-reply", es.rules.AdaptivePlay(2, 1), es.rules.Reinforcement()]
+    game = es.games.symmetric([[5, 1], [1, 4]], "AB")
+    comparison = pickle.loads(pickle.dumps(es.compare(game, rules, horizon=20, start=("A", "B"))))
+    table = comparison.to_pandas()
+    assert table["rule"].tolist() == [
+        "best-reply",
+        "adaptive-play:memory=2,sample=1",
+        "reinforcement",
+    ]
+    assert table["time_to_nash_low"].isna().tolist() == [True, True, False]
