@@ -86,7 +86,7 @@ def test_a_step_is_one_revision():
 
 @mpmath.workdps(700)
 def precise_variances(P):
-    """Of the time to state 0, by the textbook formula, with digits to spare for its subtractions."""
+    """Of the time to state 0, by the textbook formula, with digits to spare."""
     moves = precise_moves(P)
     system = mpmath.matrix((np.diag(moves.sum(axis=1)) - moves)[1:, 1:].tolist())
     means = mpmath.lu_solve(system, mpmath.ones(P.size - 1, 1))

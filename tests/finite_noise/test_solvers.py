@@ -133,6 +133,16 @@ def test_an_iteration_that_misses_a_trap_raises(iterations):
         Censoring(jumps, np.empty(0, np.int32), 200, iterations).solve(stays, left=False)
 
 
+def test_traps_are_found_when_states_border_on_several_targets():
+    P, potential = logit_cube(6, 0.01, conflict=0)
+    inside = (np.arange(64) % 4 == 0) | (potential > 0.7)
+    graph, edges = restrict(Graph(P.starts, P.targets), inside)
+    jumps, stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+    traps = np.flatnonzero(inside)[find_traps(jumps, stays, 0.3)]
+    assert len(traps)
+    assert (potential[traps] > potential[P.targets.reshape(64, 6)[traps]].max(axis=1)).all()
+
+
 def test_a_hopeless_job_is_refused_with_its_estimate():
     P, _ = logit_cube(14, 1e-3)
     with patience(0.5), pytest.raises(es.TooLargeError, match=r"16,383 states.*about.*simulate"):

@@ -56,7 +56,10 @@ class Graph(NamedTuple):
         return self.distances(origins, barred) >= 0
 
     def classes(self) -> tuple[Ints, Bools]:
-        """The communicating class of each state, and which of the classes are closed."""
+        """The communicating class of each state, and which of the classes are closed.
+
+        No edge may appear twice: SciPy's search can then run for ever.
+        """
         from scipy.sparse.csgraph import connected_components
 
         matrix = self.matrix(np.ones(len(self.targets)))

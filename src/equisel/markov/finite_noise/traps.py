@@ -19,7 +19,9 @@ def find_traps(jumps: Network, stays: Numbers, likely: float) -> Ints:
     graph, chances = jumps.graph, wide.to_floats(jumps.weights)
     likeliest = np.maximum.reduceat(chances, graph.starts[:-2])
     least = np.repeat(likely * likeliest, np.diff(graph.starts[:-1]))
-    labels, closed = graph.keeping(chances >= least).classes()
+    likely_moves, leaving = chances >= least, graph.targets == jumps.size
+    labels, closed = graph.keeping(likely_moves & ~leaving).classes()
+    closed[labels[graph.sources()[likely_moves & leaving]]] = False
     return best_of_each(labels[:-1], wide.to_logs(stays), closed[labels[:-1]]).astype(np.int32)
 
 
