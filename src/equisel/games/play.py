@@ -47,6 +47,16 @@ class Play(Record):
         """
         return -1
 
+    # A game in which a move matters to few overrides these two, and leaps at a cost of those few.
+
+    def influences(self, mover: int) -> int:
+        """How many movers' gains or choices a move by this one can change, itself included."""
+        return self.movers()
+
+    def influenced(self, mover: int, number: int) -> int:
+        """One of those movers."""
+        return number
+
     # Constrained moves override these three. The current action is always among the choices.
 
     def choices(self, mover: int) -> int:

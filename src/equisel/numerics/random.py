@@ -1,14 +1,16 @@
 """Random streams that kernels inline.
 
-The generator is Chris Doty-Humphrey's SFC64, bit for bit as NumPy's, and it is seeded through
-`SeedSequence`: run k of a seed gets the same stream on any thread or machine.
+The generator is Chris Doty-Humphrey's SFC64, bit for bit as NumPy's. Run k of a seed starts from
+block k of NumPy's counter-based Philox, and so gets the same stream on any thread or machine.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -51,7 +53,45 @@ class Stream(Record):
         """Uniform on range(count), to within count / 2**64."""
         return int(np.int64(_wide_product(self.bits(), np.uint64(count))[0]))
 
+    def split(self, count: int) -> tuple[int, float]:
+        """`below(count)` and `uniform()` from one draw, together right to within count / 2**64."""
+        high, low = _wide_product(self.bits(), np.uint64(count))
+        return int(np.int64(np.uint32(high))), float(np.int64(low >> np.uint64(11))) * 2.0**-53
+
+    def exponential(self) -> float:
+        return -math.log(1 - self.uniform())
+
+    def wait(self, chance: float) -> float:
+        """The number of trials up to and including the first success; infinite at no chance."""
+        if chance <= 0:
+            return math.inf
+        return np.floor(self.exponential() / -math.log1p(-min(chance, 1.0))) + 1
+
+    def take(self, words: NDArray[np.uint64]) -> None:
+        """Go on from where the stream with these words is."""
+        self.words[0], self.words[1] = words[0], words[1]
+        self.words[2], self.words[3] = words[2], words[3]
+
+
+@intrinsic
+def in_registers(context: Any, like: Any) -> Any:
+    """A blank stream on the calling kernel's stack, which the compiler can keep in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = context.make_array(like.fields["words"])(
+            context, builder, builder.extract_value(arguments[0], 0)
+        )
+        room = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), 4))
+        words.data = builder.bitcast(room, ir.IntType(64).as_pointer())
+        return builder.insert_value(arguments[0], words._getvalue(), 0)
+
+    return like(like), generate
+
+
+def first_words(seed: int | None, first: int, count: int) -> NDArray[np.uint64]:
+    """A row for each of `count` runs, from run `first` on: the words that its stream starts at."""
+    return np.random.Philox(seed, counter=first).random_raw((count, 4))
+
 
 def stream(seed: int | None, run: int = 0) -> Stream:
-    sequence = np.random.SeedSequence(seed, spawn_key=(run,))
-    return Stream(np.random.SFC64(sequence).state["state"]["state"])
+    return Stream(first_words(seed, run, 1)[0])

@@ -7,7 +7,7 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.games.counts import Counts
-from equisel.games.families.pairwise import pair_potential
+from equisel.games.families.pairwise import pair_actions, pair_potential
 from equisel.games.families.table import square_matrix
 from equisel.games.game import Game
 from equisel.games.play import Play
@@ -23,6 +23,8 @@ class PopulationPlay(Play):
     size: int
     matrix: Floats
     pair_potential: Floats
+    has_keys: bool
+    """Whether the counts fit in one number."""
 
     def payoff(self, mover: int, action: int) -> float:
         total = 0.0
@@ -42,14 +44,22 @@ class PopulationPlay(Play):
                 total += self.pair_potential[action, other] * pairs
         return total / 2
 
+    def situation(self, mover: int) -> int:
+        if not self.has_keys:
+            return -1
+        key = np.int64(mover)
+        for action in range(len(self.state) - 1):
+            key = key * (self.size + 1) + self.state[action]
+        return key
+
     def players(self) -> int:
         return self.size
 
     def mover_of(self, player: int) -> int:
         mover = 0
-        while player >= self.state[mover]:
-            player -= self.state[mover]
-            mover += 1
+        for action in range(len(self.state) - 1):
+            player -= self.state[action]
+            mover += player >= 0
         return mover
 
     def copies(self, mover: int) -> int:
@@ -65,8 +75,9 @@ class PopulationGame(Game):
     _pair_potential: Floats
 
     def play(self) -> Play:
-        size = self.states.players
-        return PopulationPlay(*self.blank(), size, self._matrix, self._pair_potential)
+        size, kinds = self.states.players, len(self._matrix)
+        has_keys = kinds * (size + 1) ** (kinds - 1) < 2**63
+        return PopulationPlay(*self.blank(), size, self._matrix, self._pair_potential, has_keys)
 
 
 def population(A: Any, size: int, actions: Any = None) -> Game:
@@ -76,5 +87,5 @@ def population(A: Any, size: int, actions: Any = None) -> Game:
     if size > _MOST_PLAYERS:
         raise TooLargeError(f"a population of {size:,} is past the limit of {_MOST_PLAYERS:,}")
     summed = scale.reaching(float(np.abs(matrix).max()) * (size - 1)).divided(size - 1)
-    states = Counts(size, len(matrix), actions)
+    states = Counts(size, len(matrix), pair_actions(A, actions))
     return PopulationGame(states, matrix, pair_potential(matrix, scale.tolerance), scale=summed)

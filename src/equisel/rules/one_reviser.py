@@ -1,0 +1,84 @@
+"""Steps in which one player, drawn uniformly, revises."""
+
+import numpy as np
+
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.random import Stream
+from equisel.numerics.sum_tree import SumTree, new_sum_tree
+from equisel.rules.chooser import Chooser, read_menu
+from equisel.rules.dynamics import Dynamics, SingleMoves
+
+_SAMPLED_MOVERS = 16
+
+
+class OneReviser(SingleMoves):
+    chooser: Chooser
+
+    def step(self, stream: Stream, beta: float) -> bool:
+        player, draw = stream.split(np.int64(self.play.players()))
+        mover = np.int64(self.play.mover_of(player))
+        action = self.chooser.pick(self.play, mover, beta, draw, stream)
+        if action < 0:
+            return False
+        self.play.move(mover, action)
+        return True
+
+    def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
+        play, slate, count = self.play, self.chooser.slate, 0
+        for mover in range(play.movers()):
+            if play.copies(mover) > 0:
+                menu = read_menu(play, mover, slate)
+                share = play.copies(mover) / play.players() / self.chooser.weigh(menu, beta)
+                for option in range(menu.count):
+                    if option != menu.current:
+                        moves[count, 0], moves[count, 1] = mover, play.choice(mover, option)
+                        chances[count] = share * slate.factors[option]
+                        count += 1
+        return count
+
+    def leaping(self) -> tuple[Dynamics, float]:
+        movers, chooser = int(self.play.movers()), self.chooser
+        sample = np.linspace(0, movers - 1, _SAMPLED_MOVERS).astype(int).tolist()
+        touched = float(np.mean([self.play.influences(mover) for mover in sample]))
+        depth = movers.bit_length() / 3
+        each = len(chooser.slate.gains) / 2 if getattr(chooser, "proposes", False) else 1
+        cost = 6 + 2 * depth + touched * (each + depth * (touched < movers))
+        return RejectionFree(self.play, chooser, new_sum_tree(movers)), cost
+
+
+class RejectionFree(Dynamics):
+    """Draws the wait for the next move, and then the move: the n-fold way, in whole steps."""
+
+    chooser: Chooser
+    rates: SumTree
+    """By mover: the chance that it moves if drawn, times the players that it stands for."""
+
+    def resume(self, beta: float) -> None:
+        for mover in range(self.play.movers()):
+            self.rates.put(mover, self.rate(mover, beta))
+        self.rates.add_all()
+
+    def rate(self, mover: int, beta: float) -> float:
+        copies = self.play.copies(mover)
+        if copies == 0:
+            return 0.0
+        return copies * self.chooser.moving(self.chooser.law(self.play, mover, beta))
+
+    def leap(self, stream: Stream, beta: float, most: float) -> tuple[float, bool]:
+        play, chooser = self.play, self.chooser
+        wait = stream.wait(self.rates.total() / play.players())
+        if wait > most:
+            return most, False
+        mover = self.rates.find(stream.uniform())
+        play.move(mover, chooser.some_move(play, mover, chooser.law(play, mover, beta), stream))
+        touched = play.influences(mover)
+        for number in range(touched):
+            other = np.int64(play.influenced(mover, number))
+            rate = self.rate(other, beta)
+            if touched < play.movers():
+                self.rates.change(other, rate)
+            else:
+                self.rates.put(other, rate)
+        if touched >= play.movers():
+            self.rates.add_all()
+        return wait, True

@@ -1,0 +1,195 @@
+"""The test that ties a game, a rule's sampler, its matrix and its costs together."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.chain import Chain
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics.arrays import Floats
+from equisel.numerics.spelling import plural
+from equisel.process.game_chain import chain as chain_of
+from equisel.rules.dynamics import Dynamics
+from equisel.simulation.game_checks import ConformanceError, check_game
+from equisel.simulation.simulate import simulate
+from equisel.simulation.subjects import GameSubject, MatrixSubject, Subject, subject_of
+
+__all__ = ["ConformanceError", "check_conformance", "misfit"]
+
+_MOST_STATES = 2**15
+_STARTS, _RUNS, _STEPS, _PATH = 4, 10_000, (1, 6), 200
+_FALSE_ALARM = 1e-8
+
+
+def check_conformance(
+    game: Any, rule: Any = None, *, seed: int = 0, leaps: bool = True
+) -> list[str]:
+    """Check a game with a rule, or a chain alone. Returns the names of the checks that applied.
+
+    The game's running totals are held against `reset`, and its potential, `situation` keys and
+    `influenced` movers against its payoffs. Where there is a chain of up to 32,768 profiles, its
+    rows must sum to 1, its costs be the slopes of its log probabilities, and the sampler follow it,
+    step by step and, with `leaps`, when it skips wasted steps. A fault raises `ConformanceError`;
+    chance alone does so less than once in a million.
+    """
+    subject, generator = subject_of(game, rule), np.random.default_rng(seed)
+    passed, chain = [], game
+    if isinstance(subject, GameSubject):
+        passed, chain = check_game(subject.game, generator), _small_chain(subject)
+    temperature = None
+    if subject.has_temperature:
+        temperature = float(subject.cost_scale.unit) if chain is None else _typical_cost(chain)
+    if isinstance(chain, Chain):
+        passed += _check_chain(chain, temperature or 1.0)
+    passed += _check_runs(subject, temperature, seed)
+    if chain is not None:
+        P = chain.at(temperature) if isinstance(chain, Chain) else chain
+        passed.append(_check_sampler("sampler", game, rule, P, temperature, generator))
+        if leaps and subject.dynamics().leaping() is not None:
+            leaper = _leaping(subject_of(game, rule))
+            passed.append(_check_sampler("leaps", leaper, None, P, temperature, generator))
+    return passed
+
+
+def misfit(counts: Any, chances: Any) -> float:
+    """The chance of counts so far from a law, judged both cell by cell and all together."""
+    from scipy.special import bdtr, bdtrc, chdtrc
+
+    counts, chances = np.asarray(counts), np.clip(chances, 0, 1)
+    total = int(counts.sum())
+    tails = np.minimum(bdtr(counts, total, chances), bdtrc(counts - 1, total, chances))
+    cellwise = 2 * np.count_nonzero(chances) * float(tails.min())
+    # Rare cells would spoil the chi-squared limit, and are judged above.
+    common = total * chances >= 20
+    seen, expected = counts[common], total * chances[common]
+    overall = chdtrc(len(seen), ((seen - expected) ** 2 / expected).sum()) if len(seen) else 1
+    return min(1.0, 2 * cellwise, 2 * float(overall))
+
+
+def _small_chain(subject: GameSubject) -> Chain | None:
+    if subject.game.states.size > _MOST_STATES or not subject.has_temperature:
+        return None
+    try:
+        chain = chain_of(subject.game, subject.rule)
+    except InputError:
+        return None
+    try:
+        return chain if chain.graph else None
+    except TooLargeError:
+        return None
+
+
+def _typical_cost(chain: Chain) -> float:
+    costs = chain.graph.costs[chain.graph.costs > 0]
+    return chain.graph.scale.value(float(np.median(costs))) if len(costs) else 1.0
+
+
+def _check_chain(chain: Chain, typical: float) -> list[str]:
+    starts, targets, costs, scale = chain.graph
+    states = chain.states
+    for temperature in (0.0, typical / 50, typical, typical * 5):
+        P = chain.at(temperature)
+        sums = np.exp(P.log_stay) + np.bincount(P.sources(), np.exp(P.log_moves), P.size)
+        for x in np.flatnonzero(~(np.abs(sums - 1) < 1e-9))[:1]:
+            raise ConformanceError(
+                f"rows: at T = {temperature:g}, the row of {states.spell_indices([x])} "
+                f"sums to {sums[x]:.12g}"
+            )
+    # Once the factors have settled, halving T moves each log probability by its cost alone.
+    limits, cold = chain.log_factors(0.0)[0], typical
+    for _ in range(20):
+        cold /= 8
+        factors, colder = chain.log_factors(cold)[0], chain.log_factors(cold / 2)[0]
+        with np.errstate(invalid="ignore"):
+            wrong = ~(np.abs(colder - factors) + np.abs(colder - limits) < 1e-6) | ~(costs >= 0)
+        if not wrong.any():
+            return ["rows", "costs"]
+    move = int(wrong.argmax())
+    source = int(np.searchsorted(starts, move, "right")) - 1
+    raise ConformanceError(
+        f"costs: the move from {states.spell_indices([source])} to "
+        f"{states.spell_indices([targets[move]])} is said to cost {scale.value(costs[move]):g}, "
+        "which is not the slope of its log probability as T falls to 0"
+    )
+
+
+def _check_runs(subject: Subject, temperature: float | None, seed: int) -> list[str]:
+    """Runs must not depend on those before them, nor change the profile unannounced."""
+    tallies = subject.states is not None and subject.states.size <= _MOST_STATES
+    record = ["states", "occupancy"] if tallies else ["states"]
+    settings = {"T": temperature, "steps": _PATH, "seed": seed, "threads": 1, "times": _PATH + 1}
+    runs, more = (simulate(subject, runs=count, record=record, **settings) for count in (4, 6))
+    # Batches are cut elsewhere for six runs, so some run follows another than it did.
+    paths = runs.recorded["states"]
+    if not np.array_equal(paths, more.recorded["states"][:4]):
+        raise ConformanceError(
+            "fresh runs: a run depends on the one before; `reset` must forget it"
+        )
+    if not tallies:
+        return ["fresh runs"]
+    assert subject.states is not None
+    visits = _count(subject, subject.states, paths[:, :-1].reshape(4 * _PATH, -1))
+    if not np.allclose(visits / visits.sum(), np.asarray(runs.occupancy.full)):
+        raise ConformanceError("announced moves: `step` changed the profile and returned False")
+    return ["fresh runs", "announced moves"]
+
+
+def _check_sampler(
+    name: str,
+    given: Any,
+    rule: Any,
+    P: MarkovChain,
+    temperature: float | None,
+    generator: np.random.Generator,
+) -> str:
+    subject, matrix = subject_of(given, rule), P.to_sparse().T
+    projection = None if isinstance(subject, MatrixSubject) else P.states.projection
+    states = projection.profiles if projection else P.states
+    for start in _starts(subject, states, generator):
+        for steps in _STEPS:
+            law = P.states.law(start)
+            for _ in range(steps):
+                law = matrix @ law
+            law = np.bincount(projection.profile_of, law, states.size) if projection else law
+            seed = int(generator.integers(2**32))
+            runs = simulate(subject, None, temperature, steps, start, _RUNS, seed, threads=1)
+            counts = _count(subject, states, runs.final.reshape(_RUNS, -1))
+            if misfit(counts, law) < _FALSE_ALARM:
+                spread = np.sqrt(_RUNS * law + 1e-9)
+                worst = int(np.argmax(np.abs(counts - _RUNS * law) / spread))
+                raise ConformanceError(
+                    f"{name}: {plural(steps, 'step')} from {states.spell(start)} led to "
+                    f"{states.spell_indices([worst])} in {counts[worst]:,} of {_RUNS:,} runs, "
+                    f"where the matrix expects {_RUNS * law[worst]:,.1f}"
+                    + (f" (T = {temperature:g})" if temperature else "")
+                )
+    return name
+
+
+def _starts(subject: Subject, states: Any, generator: np.random.Generator) -> list[Any]:
+    if isinstance(subject, GameSubject):
+        return subject.decode([subject.random_vector(generator) for _ in range(_STARTS)])
+    return states.take(generator.permutation(states.size)[:_STARTS])
+
+
+def _count(subject: Subject, states: Any, vectors: Any) -> Floats:
+    rows = np.ascontiguousarray(vectors)
+    keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    _, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
+    counts = np.zeros(states.size, np.int64)
+    np.add.at(counts, [states.index(state) for state in subject.decode(rows[firsts])], repeats)
+    return counts
+
+
+def _leaping(subject: Subject) -> Subject:
+    """The same subject, made to leap from its first step on."""
+
+    class Leaping(type(subject)):  # type: ignore[misc]
+        def dynamics(self) -> Dynamics:
+            return super().dynamics().leaping()[0]
+
+    leaper = copy.copy(subject)
+    leaper.__class__ = Leaping
+    return leaper

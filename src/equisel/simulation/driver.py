@@ -1,0 +1,165 @@
+"""The one loop that steps every game and rule.
+
+It can be suspended after any step and called again, and what a run does never depends on where.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equisel.numerics.arrays import Bools, Floats, Ints
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.random import Stream, in_registers
+from equisel.numerics.record import Record
+from equisel.rules.dynamics import Dynamics
+from equisel.simulation.goals import Goal
+
+# What the run needs before its next step. Each implies those after it.
+FRESH, PLACED, SWITCHED, READY = range(4)
+# Why the driver returned.
+SUSPENDED, RUN_ENDED, REVIEW, NEEDS_BETAS = range(4)
+NO_POTENTIAL, OWN_POTENTIAL, INDEX_FOR_POTENTIAL = range(3)
+
+CURSOR = np.dtype(
+    [
+        ("run", np.int64),
+        ("phase", np.int64),
+        # The time of the last event, and the steps since. Apart, no step is lost beside 1e30.
+        ("clock", np.float64),
+        ("since", np.float64),
+        ("entered", np.float64),  # `since`, when the current state was entered
+        ("mark", np.int64),  # the next time to record
+        ("due", np.int64),  # leaps until the next review
+        ("reviews", np.int64),
+        ("moves", np.int64),  # since the last review
+        ("elapsed", np.float64),  # steps since the last review
+        ("first_beta", np.float64),  # the step that the betas begin at
+        ("leaping", np.int64),
+    ],
+    align=True,
+)
+
+
+class Batch(Record):
+    """Some runs, and room for all that they yield. An array that is not wanted is empty."""
+
+    words: NDArray[np.uint64]
+    draws_start: bool
+    limit: float
+    first_review: int
+    final: Ints
+    """Holds the start until the run ends."""
+    steps: Floats
+    stopped: Bools
+    final_welfare: Floats
+    times: Floats
+    welfare: Floats
+    potential: Floats
+    potential_kind: int
+    states: Ints
+    shares: Floats
+    measures: Floats
+    occupancy: Floats
+
+    def begin(self, dynamics: Dynamics, stream: Stream, run: int) -> None:
+        play = dynamics.play
+        stream.take(self.words[run])
+        for place in range(len(play.state)):
+            drawn = stream.below(np.int64(play.shape[place])) if self.draws_start else 0
+            play.state[place] = self.final[run, place] + drawn
+
+    def write(self, dynamics: Dynamics, goal: Goal, run: int, mark: int) -> None:
+        play = dynamics.play
+        if self.welfare.size:
+            self.welfare[run, mark] = play.welfare()
+        if self.potential_kind == OWN_POTENTIAL:
+            self.potential[run, mark] = play.potential()
+        elif self.potential_kind == INDEX_FOR_POTENTIAL:
+            self.potential[run, mark] = goal.ranker.rank(play)
+        for place in range(self.states.shape[2]):
+            self.states[run, mark, place] = play.state[place]
+        for mover in range(play.movers() if self.shares.size else 0):
+            self.shares[run, mark, play.action(mover)] += play.copies(mover)
+        if self.measures.size:
+            dynamics.measure(self.measures[run, mark])
+
+    def end(self, dynamics: Dynamics, run: int, clock: float, reached: bool) -> None:
+        play = dynamics.play
+        self.steps[run], self.stopped[run], self.final_welfare[run] = clock, reached, play.welfare()
+        for place in range(len(play.state)):
+            self.final[run, place] = play.state[place]
+
+
+@lean_kernel
+def drive(
+    dynamics: Dynamics,
+    saved: Stream,
+    goal: Goal,
+    batch: Batch,
+    cursors: NDArray[np.void],
+    betas: Floats,
+    stride: int,
+    work: int,
+) -> int:
+    """Go on for at most `work` leaps. `stride` is 0 at a constant beta, and 1 under a schedule."""
+    cursor, play, stream, reached = cursors[0], dynamics.play, in_registers(saved), False
+    stream.take(saved.words)
+    tallies = len(batch.occupancy) > 0
+    watches, reason = tallies or goal.is_set, SUSPENDED
+    while cursor.run < len(batch.steps) and (work > 0 or reached):
+        if cursor.phase == FRESH:
+            batch.begin(dynamics, stream, cursor.run)
+            cursor.clock = cursor.elapsed = 0.0
+            cursor.mark = cursor.moves = cursor.reviews = 0
+            cursor.due = batch.first_review
+        if cursor.phase <= PLACED:
+            dynamics.reset()
+            reached, work = goal.reached(play), work - 1
+        if cursor.phase <= SWITCHED:
+            dynamics.resume(betas[0])
+            cursor.phase = READY
+        while cursor.mark < len(batch.times) and (
+            reached or batch.times[cursor.mark] <= cursor.clock
+        ):
+            batch.write(dynamics, goal, cursor.run, cursor.mark)
+            cursor.mark, work = cursor.mark + 1, work - 1
+        if reached or cursor.clock >= batch.limit:
+            batch.end(dynamics, cursor.run, cursor.clock, reached)
+            cursor.run, cursor.phase, reached = cursor.run + 1, FRESH, False
+            if cursor.leaping:
+                reason = RUN_ENDED
+                break
+            continue
+        event = batch.times[cursor.mark] if cursor.mark < len(batch.times) else batch.limit
+        if stride:
+            event = min(event, cursor.first_beta + len(betas))
+        if cursor.due <= 0 or (stride and not cursor.first_beta <= cursor.clock < event):
+            reason = REVIEW if cursor.due <= 0 else NEEDS_BETAS
+            break
+
+        span, since, entered = event - cursor.clock, cursor.since, cursor.entered
+        position = np.uint64(cursor.clock + since - cursor.first_beta if stride else 0)
+        index = goal.ranker.rank(play) if tallies else 0
+        allowed, moves = min(work, cursor.due), 0
+        left = allowed
+        while since < span and left > 0:
+            taken, moved = dynamics.leap(stream, betas[position], span - since)
+            since, left, position = since + taken, left - 1, position + np.uint64(stride)
+            if moved:
+                moves += 1
+                if watches:
+                    if tallies:
+                        batch.occupancy[index] += since - entered
+                        index, entered = goal.ranker.rank(play), since
+                    if goal.reached(play):
+                        reached = True
+                        break
+        cursor.due, cursor.moves = cursor.due - (allowed - left), cursor.moves + moves
+        work -= allowed - left
+        if reached or since >= span or cursor.due <= 0:
+            if tallies:
+                batch.occupancy[index] += since - entered
+            cursor.clock = event if since >= span else cursor.clock + since
+            cursor.elapsed, since, entered = cursor.elapsed + since, 0.0, 0.0
+        cursor.since, cursor.entered = since, entered
+    saved.take(stream.words)
+    return reason

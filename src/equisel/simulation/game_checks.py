@@ -1,0 +1,153 @@
+"""Checks that a game keeps the promises of `Play`, along a random walk. Nothing is enumerated."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from equisel.games.game import Game
+from equisel.games.play import Play
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.jit import lean_kernel
+
+_MOVES, _LEAST_MOVES, _PAYOFFS, _WALKS = 400, 24, 2 * 10**6, 4
+COPIES, ACTION, CHOICES, MOST_CHOICES, SITUATION = range(5)
+
+
+class ConformanceError(AssertionError):
+    """A game, a rule or a chain breaks a promise. The message says which, and where."""
+
+
+class View(NamedTuple):
+    """All that a game says in one state."""
+
+    state: Ints
+    movers: Longs
+    """By mover: the columns named above."""
+    choices: Longs
+    payoffs: Floats
+    """By mover and option."""
+    totals: Floats
+    """Welfare and potential."""
+    influenced: Longs
+    """By mover: 1 if the last move is said to matter to it."""
+
+    def gains(self) -> Floats:
+        is_own = self.choices == self.movers[:, [ACTION]]
+        own = (self.payoffs * is_own).sum(axis=1, keepdims=True)
+        return np.where(self.choices >= 0, self.payoffs - own, 0)
+
+
+def check_game(game: Game, generator: np.random.Generator) -> list[str]:
+    fresh, seen = game.play(), {}
+    passed = {"running totals": True}
+    for before, mover, option, after in _walk(game, generator):
+        where = game.states.spell(game.states.decode([after.state])[0])[:80]
+        fresh.state[:] = after.state
+        again = _view(fresh, -1, 0)
+        sizes = np.abs(np.nan_to_num([*again.totals, np.abs(again.payoffs).max()]))
+        slack = 0 if game.scale.exact else 1e-9 * sizes.max()
+        for name in ("movers", "choices", "payoffs", "totals"):
+            if not np.allclose(getattr(after, name), getattr(again, name), 0, slack, True):
+                what = {
+                    "totals": "the welfare or potential",
+                    "movers": "the movers' keys or counts",
+                }
+                raise ConformanceError(
+                    f"running totals: at {where}, {what.get(name, 'the ' + name)} after `move` "
+                    "and after `reset` differ"
+                )
+        _check_choices(after, where)
+        if not math.isnan(after.totals[1]):
+            passed["potential"] = True
+            rise, gain = after.totals[1] - before.totals[1], before.gains()[mover, option]
+            if not abs(rise - gain) <= slack:
+                raise ConformanceError(
+                    f"potential: the move to {where} gains {game.scale.value(gain):g}, "
+                    f"but raises the potential by {game.scale.value(rise):g}"
+                )
+        gains = after.gains()
+        for other in np.flatnonzero(after.movers[:, SITUATION] >= 0)[:256].tolist():
+            passed["situation keys"] = True
+            promised = (
+                after.movers[other, [ACTION, MOST_CHOICES]],
+                after.choices[other],
+                gains[other],
+            )
+            key, facts = int(after.movers[other, SITUATION]), np.concatenate(promised)
+            if not np.allclose(seen.setdefault(key, facts), facts, 0, slack):
+                raise ConformanceError(
+                    f"situation keys: mover {other} at {where} has the key {key}, "
+                    "which stood before for other choices or gains"
+                )
+        if not after.influenced.all():
+            passed["influence"] = True
+            changed = (np.abs(gains - before.gains()) > slack) | (after.choices != before.choices)
+            missed = np.flatnonzero(changed.any(axis=1) & (after.influenced == 0))
+            if len(missed):
+                raise ConformanceError(
+                    f"influence: the move of {mover} to {where} changes the options of mover "
+                    f"{missed[0]}, which `influenced` leaves out"
+                )
+    return list(passed)
+
+
+def _check_choices(view: View, where: str) -> None:
+    present = view.movers[:, COPIES] > 0
+    has_own = (view.choices == view.movers[:, [ACTION]]).sum(axis=1) == 1
+    fits = view.movers[:, CHOICES] <= view.movers[:, MOST_CHOICES]
+    if not (has_own & fits)[present].all():
+        raise ConformanceError(
+            f"choices: at {where}, a mover's choices must hold its action once, "
+            "and be no more than `most_choices`"
+        )
+
+
+def _walk(game: Game, generator: np.random.Generator) -> Iterator[tuple[View, int, int, View]]:
+    """Moves, each as the view before, the mover, its option, and the view after."""
+    play = game.play()
+    moves = max(_LEAST_MOVES, min(_MOVES, _PAYOFFS // (len(game.shape) * max(game.shape))))
+    for _ in range(_WALKS):
+        play.state[:] = game.states.random_vector(generator)
+        before = _view(play, -1, 0)
+        for _ in range(moves // _WALKS):
+            others = np.argwhere(
+                (before.choices >= 0) & (before.choices != before.movers[:, [ACTION]])
+            )
+            if not len(others):
+                break
+            mover, option = generator.choice(others).tolist()
+            after = _view(play, mover, int(before.choices[mover, option]))
+            yield before, mover, option, after
+            before = after
+
+
+def _view(play: Play, mover: int, action: int) -> View:
+    """After a move or, for mover -1, after a reset."""
+    movers, widest = len(play.shape), int(play.shape.max())
+    tables = np.full((movers, 5), -1), np.full((movers, widest), -1), np.zeros((movers, widest))
+    view = View(play.state, *tables, np.zeros(2), np.zeros(movers, np.int64))
+    _look(play, mover, action, view)
+    return view._replace(state=play.state.copy())
+
+
+@lean_kernel
+def _look(play: Play, moved: int, action: int, view: View) -> None:
+    if moved < 0:
+        play.reset()
+    else:
+        play.move(moved, action)
+        for number in range(play.influences(moved)):
+            view.influenced[play.influenced(moved, number)] = 1
+    view.totals[0], view.totals[1] = play.welfare(), play.potential()
+    for mover in range(play.movers()):
+        view.movers[mover, COPIES] = play.copies(mover)
+        if play.copies(mover) > 0:
+            view.movers[mover, ACTION] = play.action(mover)
+            view.movers[mover, CHOICES] = play.choices(mover)
+            view.movers[mover, MOST_CHOICES] = play.most_choices(mover)
+            view.movers[mover, SITUATION] = play.situation(mover)
+            for option in range(min(play.choices(mover), view.choices.shape[1])):
+                choice = view.choices[mover, option] = np.int64(play.choice(mover, option))
+                view.payoffs[mover, option] = play.payoff(mover, choice)

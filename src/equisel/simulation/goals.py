@@ -1,0 +1,95 @@
+"""When a run stops. The test is made at the start and after every move, so it must be quick."""
+
+import numpy as np
+
+from equisel.games.play import Play
+from equisel.numerics.arrays import Bools, Ints, Longs
+from equisel.numerics.record import Record
+from equisel.rules.choice import Slate
+
+NO_EQUILIBRIUM, NASH, LOCAL = 0, 1, 2
+
+
+class Ranker(Record):
+    """The index of a state: by `strides` for profiles, and by `ways` for counts."""
+
+    strides: Longs
+    ways: Longs
+
+    def rank(self, play: Play) -> int:
+        index, left = 0, np.int64(play.players())
+        for place in range(len(self.strides)):
+            index += self.strides[place] * play.state[place]
+        for place in range(len(self.ways)):
+            index += self.ways[place, left] - self.ways[place, left - play.state[place]]
+            left -= play.state[place]
+        return index
+
+
+NO_RANKER = Ranker(np.zeros(0, np.int64), np.zeros((0, 0), np.int64))
+
+
+class Goal(Record):
+    """What showed the goal unmet last time usually does so again, so it is tried first."""
+
+    is_set: bool
+    level: float
+    """The welfare to reach, or infinity."""
+    ranker: Ranker
+    mask: Bools
+    """By index; or else the states are the rows of `targets`."""
+    targets: Ints
+    differences: Longs
+    """By target: the entry in which the state last differed from it."""
+
+    def reached(self, play: Play) -> bool:
+        if len(self.mask):
+            return self.mask[self.ranker.rank(play)]
+        if self.level < np.inf:
+            return play.welfare() >= self.level
+        for target in range(len(self.targets)):
+            if self.is_at(play, target):
+                return True
+        return self.is_at_rest(play)
+
+    def is_at(self, play: Play, target: int) -> bool:
+        place = self.differences[target]
+        for _ in range(len(play.state)):
+            if play.state[place] != self.targets[target, place]:
+                self.differences[target] = place
+                return False
+            place = place + 1 if place + 1 < len(play.state) else 0
+        return True
+
+    def is_at_rest(self, play: Play) -> bool:
+        return False
+
+
+class GameGoal(Goal):
+    equilibrium: int
+    slate: Slate
+    witness: Longs
+    """The mover, and its option, that last gained."""
+
+    def is_at_rest(self, play: Play) -> bool:
+        if self.equilibrium == NO_EQUILIBRIUM:
+            return False
+        mover = self.witness[0]
+        for _ in range(play.movers()):
+            if play.copies(mover) > 0 and self.can_gain(play, mover):
+                self.witness[0] = mover
+                return False
+            mover = mover + 1 if mover + 1 < play.movers() else 0
+        return True
+
+    def can_gain(self, play: Play, mover: int) -> bool:
+        own, is_free = play.payoff(mover, np.int64(play.action(mover))), self.equilibrium == NASH
+        count = np.int64(play.shape[mover] if is_free else play.choices(mover))
+        option = self.witness[1] if self.witness[1] < count else 0
+        for _ in range(count):
+            action = option if is_free else np.int64(play.choice(mover, option))
+            if self.slate.gain(play.payoff(mover, action), own) > 0:
+                self.witness[1] = option
+                return True
+            option = option + 1 if option + 1 < count else 0
+        return False

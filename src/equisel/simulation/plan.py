@@ -1,0 +1,86 @@
+"""Everything that fixes the runs of one simulation. Each worker gets it once."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.random import first_words
+from equisel.simulation.driver import INDEX_FOR_POTENTIAL, Batch
+from equisel.simulation.goals import NO_RANKER, Goal
+from equisel.simulation.recording import Recording
+from equisel.simulation.schedules import Constant, Schedule
+from equisel.simulation.stopping import Stopping
+from equisel.simulation.subjects import Subject
+
+MOST_STEPS = 1e250
+"""Chances below the range of floats count as zero, which in this many steps cannot show."""
+_BETAS_AT_ONCE, _WINDOW = 2**22, 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    subject: Subject
+    schedule: Schedule
+    steps: float
+    runs: int
+    seed: int
+    start: Ints | None
+    stopping: Stopping
+    recording: Recording
+    skips: bool
+
+    def __post_init__(self) -> None:
+        self.__setstate__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        # What saves time and changes no result: for each thread, and for all in the process.
+        vars(self).update(fields, local=threading.local(), shared={})
+
+    @property
+    def is_constant(self) -> bool:
+        return isinstance(self.schedule, Constant)
+
+    def goal(self) -> Goal:
+        recording = self.recording
+        indexed = len(self.stopping.mask) or recording.occupied
+        ranks = indexed or recording.potential_kind == INDEX_FOR_POTENTIAL
+        return self.stopping.goal(self.subject, self.subject.ranker() if ranks else NO_RANKER)
+
+    def betas(self, first: float) -> Floats:
+        """From step `first` on, for some steps; one for all steps at a constant temperature."""
+        return self._first_betas if first == 0 else self._betas(first, _WINDOW)
+
+    @cached_property
+    def _first_betas(self) -> Floats:
+        if self.is_constant:
+            return self._betas(0, 1)
+        return self._betas(0, _BETAS_AT_ONCE if self.runs > 1 else _WINDOW)
+
+    def _betas(self, first: float, count: int) -> Floats:
+        clock = np.arange(first, min(first + count, max(self.steps, 1)), dtype=np.float64)
+        temperatures = np.asarray(self.schedule.at(clock, int(self.steps)), dtype=np.float64)
+        if temperatures.shape != clock.shape or not temperatures.min() >= 0:
+            raise InputError("a schedule must give each step a temperature of zero or more")
+        return self.subject.betas(temperatures)
+
+    def batch(self, runs: range, first_review: int) -> Batch:
+        count, subject = len(runs), self.subject
+        words = first_words(self.seed, runs.start, count)
+        starts = np.zeros((count, self.recording.length), np.int32)
+        draws_start = self.start is None and subject.has_independent_entries()
+        if self.start is not None:
+            starts[:] = self.start
+        elif not draws_start:
+            for start, run in zip(starts, runs, strict=True):
+                start[:] = subject.random_vector(np.random.default_rng([self.seed, run]))
+        outcomes = np.zeros(count), np.zeros(count, np.bool_), np.zeros(count)
+        room = self.recording.room(count)
+        return Batch(words, draws_start, self.steps, first_review, starts, *outcomes, **room)

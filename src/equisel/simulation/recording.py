@@ -1,0 +1,148 @@
+"""What `record=` and `times=` may say, the room that it takes, and how it is read back."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.numerics.arrays import Floats
+from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.spelling import plural, spell_count
+from equisel.rules.dynamics import Dynamics
+from equisel.simulation.driver import INDEX_FOR_POTENTIAL, NO_POTENTIAL, OWN_POTENTIAL
+from equisel.simulation.subjects import GameSubject, MatrixSubject, Subject
+
+_MOST_OCCUPIED = 2**24
+
+
+class Recording:
+    def __init__(
+        self, record: Any, times: Any, steps: float, runs: int, subject: Subject, sample: Dynamics
+    ) -> None:
+        self._subject, self._measures = subject, sample.measures()
+        self.names = _read_names(record, [*_offered(subject), *self._measures])
+        self.times = _read_times(times, steps) if set(self.names) - {"occupancy"} else np.zeros(0)
+        self.occupied = _occupied(subject) if "occupancy" in self.names else 0
+        self.potential_kind, self._potentials = NO_POTENTIAL, np.zeros(0)
+        if "potential" in self.names:
+            self._find_potential()
+        self.length = len(sample.play.state)
+        wants_measures = any(name in self.names for name in self._measures)
+        self._widths = {
+            "welfare": int("welfare" in self.names),
+            "potential": int("potential" in self.names),
+            "states": self.length * ("states" in self.names),
+            "shares": int(sample.play.shape.max()) if "shares" in self.names else 0,
+            "measures": sum(map(math.prod, self._measures.values())) * wants_measures,
+        }
+        # Each array exists twice while the batches are joined.
+        each = 8.0 * self.length + 100 + 16.0 * len(self.times) * sum(self._widths.values())
+        job = f"keeping {plural(runs, 'run')}" + f" at {plural(len(self.times), 'time')}" * bool(
+            len(self.times)
+        )
+        require_memory(runs * each, job, "ask for fewer runs or times, or record less")
+
+    def _find_potential(self) -> None:
+        subject = self._subject
+        self.potential_kind = INDEX_FOR_POTENTIAL
+        if isinstance(subject, MatrixSubject):
+            chain: Any = subject.chain
+            ticks = chain.potential() if subject.has_temperature else None
+            if ticks is None:
+                raise InputError("this chain has no potential to record")
+            self._potentials = chain.graph.scale.value(ticks)
+            return
+        assert isinstance(subject, GameSubject)
+        game = subject.game
+        if game.knows_potential():
+            self.potential_kind = OWN_POTENTIAL
+            return
+        # Where there is none, this raises, with a witness.
+        game.potential(game.states.take([0])[0])
+        self._potentials = game.survey.scale.value(game.potential_ticks())
+
+    def room(self, runs: int) -> dict[str, Any]:
+        """The recording fields of a `Batch`."""
+        widths, marks = self._widths, len(self.times)
+        return {
+            "times": self.times,
+            "welfare": np.zeros((runs, marks * widths["welfare"])),
+            "potential": np.zeros((runs, marks * widths["potential"])),
+            "potential_kind": self.potential_kind,
+            "states": np.zeros((runs, marks, widths["states"]), np.int32),
+            "shares": np.zeros((runs, marks, widths["shares"])),
+            "measures": np.zeros((runs, marks, widths["measures"])),
+            "occupancy": np.zeros(self.occupied),
+        }
+
+    def read(self, raw: dict[str, Any]) -> dict[str, Any]:
+        """What was asked for, in the user's units, from the arrays that `room` gave."""
+        scale = self._subject.welfare_scale
+        values = {"welfare": scale.value(raw["welfare"]), "states": raw["states"]}
+        values["shares"] = raw["shares"] / np.maximum(raw["shares"].sum(axis=2, keepdims=True), 1)
+        if self.potential_kind == INDEX_FOR_POTENTIAL:
+            values["potential"] = self._potentials[raw["potential"].astype(np.int64)]
+        else:
+            values["potential"] = scale.value(raw["potential"])
+        if isinstance(self._subject, MatrixSubject) and "states" in self.names:
+            values["states"] = raw["states"][:, :, 0]
+        first = 0
+        for name, shape in self._measures.items():
+            part = raw["measures"][:, :, first : first + math.prod(shape)]
+            first += math.prod(shape)
+            if name in self.names:
+                values[name] = part.reshape(*part.shape[:2], *shape)
+        return {name: values[name] for name in self.names if name != "occupancy"}
+
+
+def _offered(subject: Subject) -> list[str]:
+    if isinstance(subject, GameSubject):
+        return ["welfare", "potential", "states", "shares", "occupancy"]
+    if isinstance(subject, MatrixSubject):
+        return ["potential", "states", "occupancy"]
+    return ["welfare", "states"]
+
+
+def _read_names(record: Any, offered: list[str]) -> tuple[str, ...]:
+    if record is None:
+        return ()
+    names = [record] if isinstance(record, str) or not np.iterable(record) else list(record)
+    for name in names:
+        if not isinstance(name, str) or name not in offered:
+            raise InputError(
+                f"{name!r:.40} cannot be recorded here; choose from {', '.join(offered)}"
+            )
+    return tuple(dict.fromkeys(names))
+
+
+def _read_times(times: Any, steps: float) -> Floats:
+    if not np.iterable(times):
+        count = whole_number(times, "the number of times to record", 1)
+        if steps == math.inf:
+            raise InputError("with no limit on the steps, list the times to record")
+        count = min(count, int(steps) + 1)
+        require_memory(24.0 * count, f"recording {plural(count, 'time')}", "ask for fewer")
+        return np.unique(np.rint(np.linspace(steps, 0, count)))
+    try:
+        listed = np.array(list(times), dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"times must be a count or a list of steps, not {times!r:.60}") from None
+    whole = (
+        listed.ndim == 1 and listed.size and np.isfinite(listed).all() and not (listed % 1).any()
+    )
+    if not whole or listed[0] < 0 or listed[-1] > steps or (np.diff(listed) <= 0).any():
+        raise InputError(
+            f"the times to record must be whole numbers that rise from 0 to at most {steps:g}"
+        )
+    return listed
+
+
+def _occupied(subject: Subject) -> int:
+    assert subject.states is not None
+    if subject.states.size > _MOST_OCCUPIED:
+        raise TooLargeError(
+            f"occupancy would list {spell_count(subject.states.size)} states, and the limit is "
+            f"{spell_count(_MOST_OCCUPIED)}; record 'shares' or 'states' instead"
+        )
+    return subject.states.size

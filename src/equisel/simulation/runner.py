@@ -1,0 +1,119 @@
+"""Takes runs through the driver, and chooses between stepping, leaping and skipping traps.
+
+The choice is made at *reviews*, from counts of the run's own steps and moves. Each way has the
+law of plain stepping and starts afresh from the current state, so changing between them keeps it.
+The clock decides only how often the driver comes back to look for Ctrl-C.
+"""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from equisel.numerics.random import Stream
+from equisel.simulation.driver import (
+    CURSOR,
+    FRESH,
+    NEEDS_BETAS,
+    REVIEW,
+    RUN_ENDED,
+    SWITCHED,
+    Batch,
+    drive,
+)
+from equisel.simulation.plan import Plan
+from equisel.simulation.workers import Interrupted, pulse
+
+_SLICE_SECONDS = 0.02
+# In plain steps. Reviews come at doubling intervals.
+_FIRST_REVIEW, _LONGEST_REVIEW, _NEVER = 2**13, 2**23, 2**62
+BY_RUN = (
+    *("final", "steps", "stopped", "final_welfare"),
+    *("welfare", "potential", "states", "shares", "measures"),
+)
+
+
+def play_runs(plan: Plan, runs: range) -> dict[str, Any]:
+    """The arrays of these runs. Ctrl-C raises `Interrupted` with those that were finished."""
+    return runner_of(plan).play(runs)
+
+
+def runner_of(plan: Plan) -> "Runner":
+    local = vars(vars(plan)["local"])
+    if "runner" not in local:
+        local["runner"] = Runner(plan)
+    return local["runner"]
+
+
+class Runner:
+    """One thread's dynamics, which serve run after run."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.plain, self.goal = plan, plan.subject.dynamics(), plan.goal()
+        self.stream, self._cursors = Stream(np.zeros(4, np.uint64)), np.zeros(1, CURSOR)
+        self.cursor = self._cursors[0]
+        self._work = 16
+        # Changing to leaps costs a look at every mover, so a review spans several such looks.
+        self._first_review = max(_FIRST_REVIEW, 8 * len(self.plain.play.state))
+        self._first_review = self._first_review if plan.skips else _NEVER
+        self._leaping: Any = None
+        self._walker: Any = None
+
+    def play(self, runs: range) -> dict[str, Any]:
+        batch = self.plan.batch(runs, self._first_review)
+        self._cursors[:] = 0
+        self._gear, self._betas = self.plain, self.plan.betas(0)
+        try:
+            while self._go_on(batch):
+                self.report(batch)
+        except KeyboardInterrupt:
+            raise Interrupted(self._harvest(batch, runs)) from None
+        return self._harvest(batch, runs)
+
+    def report(self, batch: Batch) -> None:
+        cursor = self.cursor
+        begun = 0 if cursor["phase"] == FRESH else cursor["clock"] + cursor["since"]
+        pulse(float(cursor["run"] + begun / max(batch.limit, 1)) / len(batch.steps))
+
+    def _go_on(self, batch: Batch) -> bool:
+        cursor, began, stride = self.cursor, time.perf_counter(), int(not self.plan.is_constant)
+        work = max(1, self._work >> (4 * int(cursor["leaping"])))
+        reason = drive(
+            self._gear, self.stream, self.goal, batch, self._cursors, self._betas, stride, work
+        )
+        self.plain.check()
+        if cursor["run"] == len(batch.steps):
+            return False
+        seconds = time.perf_counter() - began
+        if reason == REVIEW:
+            self._review(batch)
+        elif reason == RUN_ENDED:
+            self._gear, cursor["leaping"] = self.plain, 0
+        elif reason == NEEDS_BETAS:
+            cursor["first_beta"], self._betas = cursor["clock"], self.plan.betas(cursor["clock"])
+        else:
+            self._work = max(1, int(self._work * min(8, _SLICE_SECONDS / max(seconds, 1e-9))))
+        return True
+
+    def _review(self, batch: Batch) -> None:
+        cursor = self.cursor
+        if self._leaping is None:
+            self._leaping = self.plain.leaping() or (self.plain, np.inf)
+        leaper, leap_cost = self._leaping
+        leaps = bool(cursor["elapsed"] > (cursor["moves"] + 1) * leap_cost)
+        if leaps != cursor["leaping"]:
+            self._gear, cursor["leaping"] = leaper if leaps else self.plain, leaps
+            cursor["phase"] = SWITCHED
+        interval = self._first_review << min(int(cursor["reviews"]), 16)
+        interval = min(interval, max(_LONGEST_REVIEW, self._first_review))
+        cursor["due"] = max(8, int(interval / leap_cost)) if leaps else interval
+        cursor["reviews"] += 1
+        cursor["moves"] = cursor["elapsed"] = 0
+
+    def _harvest(self, batch: Batch, runs: range) -> dict[str, Any]:
+        done = int(self.cursor["run"])
+        arrays = {name: getattr(batch, name)[:done] for name in BY_RUN}
+        # Occupancy is pooled, so a batch that was cut short has none that fits its finished runs.
+        visited = np.flatnonzero(batch.occupancy if done == len(runs) else [])
+        tally = {"visited": visited, "visits": batch.occupancy[visited]}
+        return arrays | tally | {"numbers": np.arange(runs.start, runs.start + done)}

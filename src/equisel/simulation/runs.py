@@ -1,0 +1,240 @@
+"""The result of `simulate`."""
+
+from collections import Counter
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equisel.errors import InputError
+from equisel.markov.states import State
+from equisel.markov.values import StateValues
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs, read_only
+from equisel.numerics.spelling import plural, spell_label, spell_number, spell_table
+from equisel.result import Result
+from equisel.simulation.estimate import Estimate, mean_interval, mean_of, proportion_of
+from equisel.simulation.plan import MOST_STEPS, Plan
+from equisel.simulation.subjects import MatrixSubject
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN, _WIDEST_STATE = 5, 60
+
+
+class Runs(Result):
+    """Arrays have a row for each run. One step is one revision opportunity."""
+
+    def __init__(self, plan: Plan, parts: list[dict[str, Any]]) -> None:
+        raw = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        self._subject = subject = plan.subject
+        self._numbers, self._final = raw["numbers"], raw["final"]
+        self._steps, self._stopped = raw["steps"], raw["stopped"]
+        self._welfare = subject.welfare_scale.value(raw["final_welfare"])
+        self._times, self._recorded = plan.recording.times, plan.recording.read(raw)
+        self._visits = (raw["visited"], raw["visits"]) if plan.recording.occupied else None
+        self._about: dict[str, Any] = {
+            "title": subject.title,
+            "temperature": plan.schedule if subject.has_temperature else None,
+            "step_limit": plan.steps,
+            "until": plan.stopping.name or None,
+            "seed": plan.seed,
+            "runs_asked": plan.runs,
+        }
+
+    @property
+    def final(self) -> Ints:
+        """The last action indices; counts in a population; in a chain, one index for each run."""
+        is_index = isinstance(self._subject, MatrixSubject)
+        return read_only(self._final[:, 0] if is_index else self._final)
+
+    @property
+    def final_states(self) -> list[State]:
+        return self._subject.decode(self._final)
+
+    @property
+    def steps(self) -> Floats:
+        return read_only(self._steps)
+
+    @property
+    def stopped(self) -> Bools:
+        """Whether `until` was met. If not, the run was cut off by the limit on steps."""
+        return read_only(self._stopped)
+
+    @property
+    def welfare(self) -> Floats:
+        """At the end of each run."""
+        return read_only(self._welfare)
+
+    @property
+    def run_numbers(self) -> Longs:
+        """0, 1, and so on, unless the simulation was interrupted."""
+        return read_only(self._numbers)
+
+    @property
+    def interrupted(self) -> bool:
+        return len(self._steps) < self._about["runs_asked"]
+
+    @property
+    def seed(self) -> int:
+        """The one given, or the one drawn. It repeats the result."""
+        return self._about["seed"]
+
+    @property
+    def times(self) -> Floats:
+        """The steps at which `recorded` was taken."""
+        return read_only(self._times)
+
+    @property
+    def recorded(self) -> MappingProxyType[str, NDArray[Any]]:
+        """By name, run and time. A run that has stopped keeps its last value."""
+        return MappingProxyType({name: read_only(path) for name, path in self._recorded.items()})
+
+    @property
+    def occupancy(self) -> StateValues:
+        """The share of the steps of all runs that began in each state."""
+        states = self._subject.states
+        if self._visits is None or states is None:
+            raise InputError("occupancy was not recorded; pass record='occupancy'")
+        steps = np.bincount(*self._visits, minlength=states.size)
+        shares = steps / max(steps.sum(), 1)
+        return StateValues(
+            states, values=shares, name="occupancy", method="simulation", reading="sum"
+        )
+
+    @property
+    def mean_steps(self) -> Estimate:
+        """Only a lower bound, and marked so, if any run was cut off before `until`."""
+        unfinished = self.interrupted or not self._stopped.all()
+        return mean_of(self._steps, bool(self._about["until"]) and unfinished, least=0)
+
+    @property
+    def stopped_share(self) -> Estimate:
+        return proportion_of(int(self._stopped.sum()), len(self._stopped))
+
+    @property
+    def mean_welfare(self) -> Estimate:
+        return mean_of(self._welfare)
+
+    def mean_path(self, name: str) -> tuple[Floats, Floats, Floats]:
+        """The mean over runs of a recorded value at each time, and the ends of its interval."""
+        if name not in self._recorded:
+            raise InputError(f"{name!r} was not recorded; pass record={name!r}")
+        return mean_interval(self._recorded[name])
+
+    def to_pandas(self, table: str = "runs") -> "pd.DataFrame":
+        """A row for each of the "runs", or with "paths" for each run and recorded time."""
+        import pandas as pd
+
+        if table == "runs":
+            finals = [self._subject.spell(state) for state in self.final_states]
+            columns = {"steps": self._steps, "stopped": self._stopped, "welfare": self._welfare}
+            if not self._has_welfare:
+                del columns["welfare"]
+            return pd.DataFrame(columns | {"final": finals}, pd.Index(self._numbers, name="run"))
+        if table != "paths":
+            raise InputError(f"the tables are 'runs' and 'paths', not {table!r}")
+        if not self._recorded:
+            raise InputError("no path was recorded; pass record=, as in record='welfare'")
+        index = pd.MultiIndex.from_product([self._numbers, self._times], names=["run", "step"])
+        paths: dict[str, Any] = {}
+        for name, values in self._recorded.items():
+            rows = values.reshape(len(index), -1)
+            if name == "states":
+                paths["state"] = list(map(self._subject.spell, self._subject.decode(rows)))
+                continue
+            for place, column in zip(np.ndindex(values.shape[2:]), rows.T, strict=True):
+                paths["_".join(map(str, (name, *place)))] = column
+        return pd.DataFrame(paths, index)
+
+    def to_dict(self) -> dict[str, Any]:
+        schedule = self._about["temperature"]
+        document = self._about | {
+            "temperature": schedule and getattr(schedule, "T", str(schedule)),
+            "unit": "revision opportunities",
+            "interrupted": self.interrupted,
+            "runs": self._numbers.tolist(),
+            "steps": self._steps.tolist(),
+            "stopped": self._stopped.tolist(),
+            "final": self.final_states,
+        }
+        if self._about["until"]:
+            document["mean_steps"] = self.mean_steps.to_dict()
+            document["stopped_share"] = self.stopped_share.to_dict()
+        if self._has_welfare:
+            document["welfare"] = self._welfare.tolist()
+            document["mean_welfare"] = self.mean_welfare.to_dict()
+        if self._recorded:
+            document["times"] = self._times.tolist()
+            document["recorded"] = {name: path.tolist() for name, path in self._recorded.items()}
+        if self._visits is not None:
+            shares = np.asarray(self.occupancy)
+            visited = np.flatnonzero(shares)
+            states = self.occupancy.states.take(visited)
+            document["occupancy"] = {"states": states, "shares": shares[visited].tolist()}
+        return document
+
+    @property
+    def _has_welfare(self) -> bool:
+        return not np.isnan(self._welfare).all()
+
+    def __str__(self) -> str:
+        about, runs = self._about, len(self._steps)
+        at = "" if about["temperature"] is None else f" at T = {about['temperature']}"
+        limit = plural(int(about["step_limit"]), "step")
+        length = f" of {'up to ' * bool(about['until'])}{limit}" * (
+            about["step_limit"] < MOST_STEPS
+        )
+        lines = [
+            f"{spell_label(about['title'])}{at}",
+            f"{plural(runs, 'run')}{length}, seed {self.seed}. A step is one revision opportunity.",
+        ]
+        if self.interrupted:
+            lines.append(
+                f"Interrupted: {runs:,} of {plural(about['runs_asked'], 'run')} had finished."
+                + " Short runs finish first, so these are no fair sample." * bool(about["until"])
+            )
+        rows = []
+        if about["until"]:
+            stopped = int(self._stopped.sum())
+            rows.append((f"reached {about['until']}", f"{stopped:,} of {runs:,}"))
+            if stopped < runs:
+                rows.append((f"cut off at {limit}", f"{runs - stopped:,}"))
+                rows.append(("chance to reach it in time", str(self.stopped_share)))
+            rows.append(("mean steps", str(self.mean_steps)))
+        if self._has_welfare:
+            rows.append(("mean final welfare", str(self.mean_welfare)))
+        lines += ["", spell_table(rows, left=2)] if rows else []
+        return "\n".join([*lines, "", self._spell_finals(), *self._spell_records()])
+
+    def _spell_finals(self) -> str:
+        counts = Counter(map(bytes, self._final))
+        commonest = counts.most_common(_SHOWN)
+        vectors = np.array([np.frombuffer(key, np.int32) for key, _ in commonest])
+        rows = [("final state", "runs")]
+        for state, (_, count) in zip(self._subject.decode(vectors), commonest, strict=True):
+            label = self._subject.spell(state)
+            label = label if len(label) <= _WIDEST_STATE else label[: _WIDEST_STATE - 3] + "..."
+            rows.append((label, f"{count:,}"))
+        if len(counts) > _SHOWN:
+            rest = len(self._final) - sum(count for _, count in commonest)
+            rows.append((plural(len(counts) - _SHOWN, "other"), f"{rest:,}"))
+        return spell_table(rows)
+
+    def _spell_records(self) -> list[str]:
+        lines = []
+        if self._visits is not None:
+            shares = np.asarray(self.occupancy)
+            top = [index for index in np.argsort(-shares, kind="stable")[:_SHOWN] if shares[index]]
+            labels = map(self.occupancy.states.spell, self.occupancy.states.take(top))
+            rows = [
+                (label, spell_number(shares[x], 4)) for label, x in zip(labels, top, strict=True)
+            ]
+            lines += ["", spell_table([("most visited", "share of steps"), *rows])]
+        if self._recorded:
+            lines += [
+                "",
+                f"Recorded at {plural(len(self._times), 'time')}: {', '.join(self._recorded)}",
+            ]
+        return lines

@@ -1,0 +1,96 @@
+"""What `until=` may say, and the goal that it sets."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.limits import MOST_STATES
+from equisel.numerics.spelling import plural, spell_number
+from equisel.numerics.ticks import RELATIVE_TOLERANCE
+from equisel.rules.choice import new_slate
+from equisel.simulation.goals import LOCAL, NASH, NO_EQUILIBRIUM, GameGoal, Goal, Ranker
+from equisel.simulation.subjects import GameSubject, MatrixSubject, ProcessSubject, Subject
+
+_FEW_TARGETS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Stopping:
+    name: str = ""
+    """Empty where runs do not stop early."""
+    equilibrium: int = NO_EQUILIBRIUM
+    level: float = math.inf
+    mask: Bools = field(default_factory=lambda: np.zeros(0, np.bool_))
+    targets: Ints = field(default_factory=lambda: np.zeros((0, 0), np.int32))
+
+    def goal(self, subject: Subject, ranker: Ranker) -> Goal:
+        differences = np.zeros(len(self.targets), np.int64)
+        parts = (bool(self.name), self.level, ranker, self.mask, self.targets, differences)
+        if not isinstance(subject, GameSubject):
+            return Goal(*parts)
+        slate = new_slate(1, subject.game.scale)
+        return GameGoal(*parts, self.equilibrium, slate, np.zeros(2, np.int64))
+
+
+def read_until(until: Any, subject: Subject) -> Stopping:
+    if until is None:
+        return Stopping()
+    if isinstance(until, Mapping) and "welfare" in until:
+        return _at_welfare(until, subject)
+    if isinstance(until, str) and isinstance(subject, GameSubject):
+        if until == "nash":
+            return Stopping("a Nash equilibrium", NASH)
+        if until == "local":
+            return Stopping("a state in which no allowed move gains", LOCAL)
+        if until == "optimum":
+            return Stopping("an optimum", mask=subject.game.optimum_mask())
+        raise InputError(
+            f"until must be 'nash', 'local', 'optimum', states or a welfare level, not {until!r}"
+        )
+    if isinstance(until, str) and until in ("nash", "local", "optimum"):
+        if subject.states is None or until not in subject.states:
+            raise InputError(f"until={until!r} needs a game; for a chain, give the states")
+    return _at_states(until, subject)
+
+
+def _at_welfare(until: Mapping[str, Any], subject: Subject) -> Stopping:
+    level, scale = until["welfare"], subject.welfare_scale
+    if len(until) > 1 or not (isinstance(level, Real) and math.isfinite(level)):
+        raise InputError(f"a welfare level is one finite number, as in {{'welfare': 3}}: {until!r}")
+    if isinstance(subject, MatrixSubject):
+        raise InputError("a chain has no welfare to stop at; give the states")
+    ticks = float(level) / float(scale.unit)
+    slack = max(scale.tolerance, RELATIVE_TOLERANCE * abs(ticks))
+    slack = min(slack, 0.25) if scale.exact else slack
+    return Stopping(f"a welfare of {spell_number(float(level), 12)}", level=ticks - slack)
+
+
+def _at_states(until: Any, subject: Subject) -> Stopping:
+    states = subject.states
+    is_mask = isinstance(until, np.ndarray) and until.dtype == np.bool_
+    listed = [] if is_mask else _listed(until, subject)
+    if not (until.any() if is_mask else listed):
+        raise InputError("until names no state, so no run could stop")
+    if is_mask and states is None:
+        raise InputError("the states of this process are not numbered, so a mask cannot name them")
+    count = int(until.sum()) if is_mask else len(listed)
+    name = f"one of {plural(count, 'state')}" if count > 1 or is_mask else subject.spell(listed[0])
+    name = name if len(name) <= 60 else "the given state"
+    if states is not None and (is_mask or states.projection is not None):
+        return Stopping(name, mask=states.mask(until))
+    if states is not None and count > _FEW_TARGETS and states.size <= MOST_STATES:
+        return Stopping(name, mask=states.mask(listed))
+    return Stopping(name, targets=np.array([subject.encode(state) for state in listed], np.int32))
+
+
+def _listed(until: Any, subject: Subject) -> list[Any]:
+    if not isinstance(subject, ProcessSubject):
+        assert subject.states is not None
+        return subject.states.listed(until)
+    return list(until) if isinstance(until, list | set | frozenset) else [until]

@@ -1,0 +1,214 @@
+"""The three things that can be simulated: a game with a rule, a process, and any other chain."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.games.counts import Counts
+from equisel.games.game import Game
+from equisel.games.profiles import Profiles
+from equisel.markov.chain import Chain
+from equisel.markov.cost_chain import CostChain
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.states import State, StateSpace
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural, spell_label
+from equisel.numerics.ticks import Scale
+from equisel.process.played_chain import PlayedChain
+from equisel.rules.dynamics import Dynamics, Process
+from equisel.rules.names import parse_rule
+from equisel.rules.rule import Rule
+from equisel.simulation.goals import Ranker
+from equisel.simulation.matrix_dynamics import (
+    CostDynamics,
+    MatrixDynamics,
+    index_play,
+    thresholds_of,
+)
+from equisel.simulation.schedules import Constant, Schedule
+
+
+class Subject:
+    """A state is a vector of integers here, as in `Play.state`."""
+
+    title: str
+    has_temperature = True
+    cost_scale = Scale()
+    welfare_scale = Scale()
+    states: StateSpace | None = None
+    """None where they are not to be listed."""
+
+    def set_schedule(self, schedule: Schedule, steps: int) -> None:
+        """Called once, before any of the others."""
+
+    def dynamics(self) -> Dynamics:
+        raise NotImplementedError
+
+    def betas(self, temperatures: Floats) -> Floats:
+        """What `Dynamics.step` takes at each temperature."""
+        with np.errstate(divide="ignore", over="ignore"):
+            return float(self.cost_scale.unit) / (temperatures + 0.0)
+
+    def encode(self, state: State) -> Ints:
+        raise NotImplementedError
+
+    def decode(self, vectors: Any) -> list[State]:
+        raise NotImplementedError
+
+    def spell(self, state: State) -> str:
+        return spell_label(state) if self.states is None else self.states.spell(state)
+
+    def own_start(self) -> State:
+        """None is uniformly at random."""
+        return None
+
+    def random_vector(self, generator: np.random.Generator) -> Ints:
+        raise NotImplementedError
+
+    def has_independent_entries(self) -> bool:
+        """Whether a uniform state is one in which each entry is uniform below `Play.shape`."""
+        return False
+
+    def ranker(self) -> Ranker:
+        raise NotImplementedError
+
+
+class GameSubject(Subject):
+    def __init__(self, game: Game, rule: Rule) -> None:
+        self.game, self.rule, self.states = game, rule, game.states
+        self.title = f"{rule.name} on {game.title or repr(game).strip('<>')}"
+        self.has_temperature = rule.has_temperature
+        self.cost_scale, self.welfare_scale = rule.cost_scale(game.scale), game.scale
+
+    def dynamics(self) -> Dynamics:
+        return self.rule.dynamics(self.game)
+
+    def encode(self, state: State) -> Ints:
+        return self.game.states.encode(state)
+
+    def decode(self, vectors: Any) -> list[State]:
+        return self.game.states.decode(vectors)
+
+    def own_start(self) -> State:
+        return self.game.start
+
+    def random_vector(self, generator: np.random.Generator) -> Ints:
+        return self.game.states.random_vector(generator)
+
+    def has_independent_entries(self) -> bool:
+        return type(self.game.states).random_vector is Profiles.random_vector
+
+    def ranker(self) -> Ranker:
+        states = self.game.states
+        if isinstance(states, Counts):
+            return Ranker(np.zeros(0, np.int64), states.ways)
+        assert isinstance(states, Profiles)
+        return Ranker(states.strides, np.zeros((0, 0), np.int64))
+
+
+class ProcessSubject(Subject):
+    def __init__(self, process: Process) -> None:
+        self.process, self.cost_scale = process, process.cost_scale
+        self.title = repr(process).strip("<>")
+
+    def dynamics(self) -> Dynamics:
+        return self.process.dynamics()
+
+    def encode(self, state: State) -> Ints:
+        return self.process.encode(state)
+
+    def decode(self, vectors: Any) -> list[State]:
+        return self.process.decode(vectors)
+
+    def own_start(self) -> State:
+        return self.process.start
+
+
+class MatrixSubject(Subject):
+    states: StateSpace
+
+    def __init__(self, chain: Chain | MarkovChain) -> None:
+        self.chain, self.states = chain, chain.states
+        self.title = f"a chain of {plural(self.states.size, 'state')}"
+        self.has_temperature = isinstance(chain, Chain)
+        self._temperatures: Floats | None = None
+
+    def set_schedule(self, schedule: Schedule, steps: int) -> None:
+        if isinstance(schedule, Constant):
+            self._temperatures = np.array([schedule.T])
+        elif isinstance(self.chain, CostChain):
+            self.cost_scale = self.chain.graph.scale
+        elif isinstance(self.chain, Chain):
+            self._temperatures = np.unique(schedule.temperatures(max(steps, 1)))
+            require_memory(
+                16.0 * len(self._temperatures) * len(self.chain.graph.targets),
+                f"this chain at {plural(len(self._temperatures), 'temperature')}",
+                "give a list that holds each temperature for many steps",
+            )
+
+    @cached_property
+    def matrix(self) -> MarkovChain:
+        """At the first temperature."""
+        if isinstance(self.chain, MarkovChain):
+            return self.chain
+        assert self._temperatures is not None
+        return self.chain.at(float(self._temperatures[0]))
+
+    @cached_property
+    def _tables(self) -> tuple[Any, ...]:
+        if self._temperatures is not None and len(self._temperatures) == 1:
+            return self.matrix.starts, self.matrix.targets, thresholds_of(self.matrix)[np.newaxis]
+        assert isinstance(self.chain, Chain)
+        starts, targets, costs, scale = self.chain.graph
+        if self._temperatures is None:
+            return starts, targets, costs, max(int(np.diff(starts).max()), 1)
+        thresholds = np.empty((len(self._temperatures), len(costs)))
+        for row, temperature in zip(thresholds, self._temperatures.tolist(), strict=True):
+            logs, stay = self.chain.log_factors(temperature)
+            beta = scale.beta(temperature)
+            logs = logs - (np.where(costs > 0, beta, 0) if beta == math.inf else costs * beta)
+            row[:] = thresholds_of(MarkovChain.from_logs(self.states, starts, targets, logs, stay))
+        return starts, targets, thresholds
+
+    def dynamics(self) -> Dynamics:
+        kind = CostDynamics if self._temperatures is None else MatrixDynamics
+        return kind(index_play(self.states.size), *self._tables)
+
+    def betas(self, temperatures: Floats) -> Floats:
+        if self._temperatures is None:
+            return super().betas(temperatures)
+        return np.searchsorted(self._temperatures, temperatures).astype(np.float64)
+
+    def encode(self, state: State) -> Ints:
+        return np.array([self.states.index(state)], dtype=np.int32)
+
+    def decode(self, vectors: Any) -> list[State]:
+        return self.states.take(np.ravel(vectors))
+
+    def has_independent_entries(self) -> bool:
+        return True
+
+    def ranker(self) -> Ranker:
+        return Ranker(np.ones(1, np.int64), np.zeros((0, 0), np.int64))
+
+
+def subject_of(given: Any, rule: Any) -> Subject:
+    if isinstance(given, Subject):
+        return given
+    if isinstance(given, Game):
+        if rule is None:
+            raise InputError("a game needs a rule, such as es.rules.LogLinear() or 'metropolis'")
+        return GameSubject(given, parse_rule(rule))
+    if not isinstance(given, Chain | MarkovChain):
+        raise InputError(
+            f"{given!r:.60} is neither a game nor a chain; make one with es.games or es.load"
+        )
+    if rule is not None:
+        raise InputError("a chain has its moves already, and takes no rule")
+    if isinstance(given, PlayedChain):
+        return GameSubject(given.game, given.rule)
+    return ProcessSubject(given) if isinstance(given, Process) else MatrixSubject(given)
