@@ -37,7 +37,7 @@ def foresight(
     ] = None,
     gamma: Annotated[
         float | None,
-        typer.Option(metavar="G", help="The foresight of those paths. Default: inside the window."),
+        typer.Option(metavar="G", help="The foresight of those paths. Default: a telling one."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -157,7 +157,7 @@ def _write_expected(field: Field) -> None:
 
 @inlined
 def _joint_law(law: Floats, offsets: Longs, room: Floats) -> int:
-    """Write the probability of each profile of the players that `offsets` bounds, and count them."""
+    """Write the law of the profiles of the players that `offsets` bounds. Returns how many."""
     room[0], size = 1.0, 1
     for player in range(len(offsets) - 2, -1, -1):
         count = offsets[player + 1] - offsets[player]

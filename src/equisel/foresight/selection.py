@@ -1,9 +1,9 @@
 """Which pure equilibria survive foresight (Chasparis and Shamma, 2009).
 
-Near an equilibrium that pays u*, as exploration vanishes, the propensity of a deviation that pays u'
-and its running average move by the matrix ``[[(1 + gamma) u' - u*, -gamma u'], [1, -1]]``. Its trace
-turns positive at the threshold, ``(u* - u' + 1) / u'``, and play starts to circle nearby. Its
-eigenvalues turn real at ``(1 + sqrt(u* - u'))**2 / u'``, and play can escape.
+Take an equilibrium that pays u*, and a deviation that pays u'. As exploration vanishes, the
+deviation's propensity and its running average move by ``[[(1 + gamma) u' - u*, -gamma u'],
+[1, -1]]``. The trace turns positive at the threshold, ``(u* - u' + 1) / u'``, and play starts to
+circle nearby. The eigenvalues turn real at ``(1 + sqrt(u* - u'))**2 / u'``, and play escapes.
 """
 
 import math

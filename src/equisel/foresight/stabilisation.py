@@ -38,7 +38,7 @@ def spell_window(window: tuple[float, float] | None, digits: int = 6) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interior(Result):
-    """The equilibrium that uses every action, and its stability when trends are tracked at `rate`."""
+    """The equilibrium that uses every action, and its stability with trends tracked at `rate`."""
 
     game: Game
     rate: float
@@ -150,7 +150,7 @@ def _equaliser(payoffs: Floats, tolerance: float) -> tuple[Floats, float]:
 
 
 def _response(shares: Floats, payoffs: Floats) -> Floats:
-    """How a population's velocity follows the other's shares, with each one's last share implied."""
+    """How a population's velocity follows the other's shares; each last share is implied."""
     along_simplex = payoffs[:, :-1] - payoffs[:, -1:]
     return (shares[:, None] * (along_simplex - shares @ along_simplex))[:-1]
 

@@ -25,6 +25,7 @@ from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figu
 _CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, math.sqrt(3) / 2]])
 _MOST_CURVES = 5
 _MOST_PANELS = 4
+_SAMPLES = 2001
 
 
 @drawing(Trajectory, "simplex")
@@ -87,38 +88,72 @@ def paths_side_by_side(
 ) -> Figure:
     """The replicator where foresight can stabilise it, and else reinforcement.
 
-    By default the foresight is inside the window, and the starts are spread over the simplex.
+    By default, the foresight and the starts are chosen so as to show the difference.
     """
-    game, selection, mixed = analysis.game, analysis.dominance, analysis.interior
+    selection, mixed = analysis.dominance, analysis.interior
     if mixed and (mixed.window or not selection):
-        speed = float(np.abs(mixed.plain_eigenvalues).max())
-        low, high = mixed.window or (0, math.inf)
-        gamma: Any = math.sqrt(low * high) if high < math.inf else 1 / speed
-        gamma, end = float(f"{gamma:.2g}") if high > 2 * low else gamma, 30 / speed
-        near = [0.85 * part + 0.15 * np.eye(len(part))[0] for part in mixed.strategies]
-        follow: Any = replicator
-        spread, setting = [near], mixed.rate
+        bundles = _replicator_paths(mixed, foresight, starts, time)
     else:
         assert selection is not None
-        low, high = selection.window or (0, selection.equilibria[0].threshold)
-        gamma = (low + high) / 2 if high < math.inf else low + 1
-        end = 60 / min(1, min(game.payoffs(selection.equilibria[0].profile)))
-        follow, spread, setting = mean_field, _spread_starts(game), analysis.exploration
-    gamma = gamma if foresight is None else foresight
-    if follow is mean_field and selection and np.ndim(gamma) == 0:
-        gamma = gamma * foresighted(game, selection.players)
-    bundles = [
-        [
-            follow(game, start, end if time is None else time, each, setting, samples=2001)
-            for start in (spread if starts is None else starts)
-        ]
-        for each in (0, gamma)
-    ]
-    figure, usage = new_figure(7.2, 4.0), _usage(bundles[0] + bundles[1])
+        bundles = _reinforcement_paths(selection, analysis.exploration, foresight, starts, time)
+    figure, usage = new_figure(7.2, 3.9), _usage(bundles[0] + bundles[1])
     for axes, paths in zip(figure.subplots(1, 2), bundles, strict=True):
         note = _draw_paths(axes, paths, usage)
     add_note(figure, note)
     return figure
+
+
+def _replicator_paths(
+    mixed: Interior, gamma: Any, starts: Any, time: float | None
+) -> list[list[Trajectory]]:
+    """Out from near the equilibrium with no foresight, and in from near the corners with it."""
+    speed = float(np.abs(mixed.plain_eigenvalues).max())
+    if gamma is None:
+        low, high = mixed.window or (0, math.inf)
+        gamma = math.sqrt(low * high) if high < math.inf else 1 / speed
+        gamma = float(f"{gamma:.1g}") if high > 4 * low else gamma
+
+    def towards(action: int, way: float) -> list[Floats]:
+        return [(1 - way) * part + way * np.eye(len(part))[action] for part in mixed.strategies]
+
+    near = [towards(0, 0.15)]
+    far = [towards(action, 0.85) for action in range(min(3, mixed.game.shape[0]))]
+    end = 30 / speed if time is None else time
+    return [
+        [
+            replicator(mixed.game, start, end, each, mixed.rate, samples=_SAMPLES)
+            for start in (spread if starts is None else starts)
+        ]
+        for each, spread in [(0, near), (gamma, far)]
+    ]
+
+
+def _reinforcement_paths(
+    selection: Dominance, exploration: float, gamma: Any, starts: Any, time: float | None
+) -> list[list[Trajectory]]:
+    game, best = selection.game, selection.equilibria[0]
+    chosen = foresighted(game, selection.players)
+    end = 60 / min(1, *game.payoffs(best.profile)) if time is None else time
+
+    def follow(start: Any, foresight: Any) -> Trajectory:
+        foresight = foresight * chosen if np.ndim(foresight) == 0 else foresight
+        return mean_field(game, start, end, foresight, exploration, samples=_SAMPLES)
+
+    def leaves(profile: Any, foresight: float) -> bool:
+        path = follow(profile, foresight)
+        return any(shares[:, shares[0].argmax()].min() < 0.5 for shares in path.strategies)
+
+    if gamma is None:
+        low, high = selection.window or (0, best.threshold)
+        gamma = (low + high) / 2 if high < math.inf else low + 1
+        # Just past its threshold, play only circles the runner-up: look for enough to drive it off.
+        for rival in selection.equilibria[len(selection.dominant) :][:1]:
+            for trial in np.linspace(gamma, max(gamma, rival.escape), 6).tolist():
+                if leaves(rival.profile, trial):
+                    gamma = gamma if leaves(best.profile, trial) else trial
+                    break
+    starts = _spread_starts(game) if starts is None else starts
+    return [[follow(start, each) for start in starts] for each in (0, gamma)]
 
 
 def _spread_starts(game: Game) -> list[list[Floats]]:

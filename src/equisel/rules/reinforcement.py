@@ -237,6 +237,6 @@ class Reinforcement(Rule):
 
 def _leaves_simplex(payoff: float, size: float) -> InputError:
     return InputError(
-        f"a step of {size:g} on a payoff of {payoff:g} would take the propensities off the simplex; "
+        f"a step of {size:g} on a payoff of {payoff:g} would take propensities off the simplex; "
         f"give a constant step of at most 1/{payoff:g}, or an offset of at least {payoff:g}"
     )
