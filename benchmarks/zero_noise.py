@@ -40,8 +40,9 @@ def peer_matrix(kind: str, players: int) -> Any:
 
 def large() -> None:
     rows = []
-    for kind in KINDS:
-        ours, peak = alone(own_seconds, kind, 20, 2)
+    # A new process inherits its parent's peak memory, so these come before the peer has run.
+    measured = [alone(own_seconds, kind, 20, 2) for kind in KINDS]
+    for kind, (ours, peak) in zip(KINDS, measured, strict=True):
         matrix = peer_matrix(kind, 20)
         peer = seconds(lambda matrix=matrix: minimum_spanning_tree(matrix), 1)
         rows.append([f"{kind}, 2^20 states", ours, peak, peer, verdict(peer / ours, 2)])

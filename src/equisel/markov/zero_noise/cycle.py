@@ -104,10 +104,11 @@ class Cycle:
 
     def spell(self, most: int = 9, width: int = 44) -> str:
         """Its states in braces, or its size and bottom where they would not fit."""
-        if self.size <= most or self._space.projection is not None:
+        # With memory, many cycles hold the same profiles, so a list would not tell them apart.
+        if self.size <= (1 if self._space.projection else most):
             played = read_indices(self._space, self._nesting.inside(self.number))
             text = "{" + read_space(self._space).spell_indices(played, most) + "}"
-            if self.size == 1 or (len(played) <= most and len(text) <= width):
+            if self.size == 1 or len(text) <= width:
                 return text
         if self.number == self._nesting.root:
             return f"all {plural(self.size, 'state')}"

@@ -98,11 +98,14 @@ def _classes(result: "Stability") -> str:
     delegates = nesting.earliest[nesting.classes[places]]
     graph = result.chain.graph
     crossed = total <= _CLASSES_CROSSED and len(graph.targets) <= _MOST_MOVES_SEARCHED
-    rows = [["", "class", "potential", "radius", *(f"to {k + 1}" for k in range(total * crossed))]]
+    last = [f"to {k + 1}" for k in range(total)] if crossed else ["above least"]
+    rows = [["", "class", "potential", "radius", *last]]
     for row, (place, delegate) in enumerate(zip(places, delegates, strict=True), 1):
         amounts = [nesting.height[delegate] + nesting.least_tree_cost, radii[place]]
         if crossed:
             amounts.extend(costs_from(graph, np.arange(nesting.size) == delegate)[delegates])
+        else:
+            amounts.append(nesting.height[delegate])
         name = spell_states(states, nesting.inside(nesting.classes[place]), 4, 40)
         rows.append([str(row), name, *(spell_ticks(amount, scale) for amount in amounts)])
     opening = (

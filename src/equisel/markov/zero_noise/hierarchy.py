@@ -231,7 +231,7 @@ class Hierarchy(Result):
                 if traps > _TRAPS_SHOWN
                 else "the"
             )
-            note += f"\n  Below them, {which} traps, each as the largest cycle around its bottom."
+            note += f"\n  Then {which} traps, each as the largest cycle around its bottom."
         return f"{cycle_table(shown)}\n  {note}"
 
     def _verdict(self) -> str:
