@@ -129,11 +129,12 @@ def _read_matrix(matrix: Any) -> tuple["csr_array", float]:
 
 
 def _read_states(states: Any, size: int) -> StateSpace:
+    if states is None:
+        return LabelledStates(range(size))
     if not isinstance(states, StateSpace):
-        if states is not None and not np.iterable(states):
+        if not np.iterable(states):
             raise InputError(f"states must be a list of labels, not {states!r}")
-        labels = states.tolist() if hasattr(states, "tolist") else states
-        states = LabelledStates(range(size) if states is None else labels)
+        states = LabelledStates(states.tolist() if hasattr(states, "tolist") else states)
     if states.size != size:
         raise InputError(f"{plural(states.size, 'state')} are named for {plural(size, 'row')}")
     return states

@@ -46,14 +46,15 @@ class _Round(NamedTuple):
 
 class Elimination:
     def __init__(self, network: Network) -> None:
-        self._arithmetic, self._rounds = network.arithmetic, []
+        self._arithmetic = network.arithmetic
+        self._rounds: list[_Round] = []
         job = f"eliminating {plural(network.size, 'state')}"
         names, spent = np.arange(network.size + 1, dtype=np.int32), 0.0
         with task("Eliminating states", network.size) as advance:
             while network.size > BLOCK // 2:
                 size, moves = network.size, len(network.weights)
                 chosen, entering, terms = _choose(network.graph)
-                count = np.count_nonzero(chosen)
+                count = int(chosen.sum())
                 seconds = (moves + terms) * _SPARSE_TERM + _ROUND
                 if seconds > count * (size**2 + 30 * BLOCK**2) * _DENSE_TERM:
                     break

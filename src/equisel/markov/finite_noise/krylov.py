@@ -127,7 +127,7 @@ def _add_flows(
     """Add ``W x - x`` to the totals, move by move, so that a row of W need not sum to exactly 1."""
     for state in range(len(values)):
         for edge in range(starts[state], starts[state + 1]):
-            target, chance = np.int64(targets[edge]), chances[edge]
+            target, chance = targets[edge], chances[edge]
             if left:
                 _add_exactly(totals, errors, target, scaled[edge] * values[state])
                 _add_exactly(totals, errors, state, -chance * values[state])

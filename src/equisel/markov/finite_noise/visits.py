@@ -53,8 +53,8 @@ class Visits:
     """
 
     def __init__(self, P: MarkovChain, inside: Bools) -> None:
-        self._inside, self.method = inside, "closed form"
-        self._job = f"solving for {plural(np.count_nonzero(inside), 'state')}"
+        self._inside, self.method = inside, "reachability"
+        self._job = f"solving for {plural(int(inside.sum()), 'state')}"
         require_memory(64 * len(P.targets), self._job, SIMULATE)
         graph, edges = restrict(graph_of(P), inside)
         self._jumps, self._stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
