@@ -28,6 +28,7 @@ from .markov.zero_noise.stability import Stability as Stability
 from .markov.zero_noise.stability import stability as stability
 from .process.assembly import self_assembly as self_assembly
 from .process.game_chain import chain as chain
+from .report.comparison import html_report as html_report
 from .simulation import schedules as schedules
 from .simulation.conformance import check_conformance as check_conformance
 from .simulation.simulate import simulate as simulate

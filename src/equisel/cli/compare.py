@@ -1,5 +1,10 @@
 """``equisel compare``"""
 
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from equisel.cli.options import (
     GameArgument,
     HorizonOption,
@@ -20,10 +25,14 @@ def compare(
     horizon: HorizonOption = None,
     start: StartOption = None,
     seed: StudySeedOption = 0,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a report with figures.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare rules: where play ends up, by which path, and how fast."""
     import equisel as es
+    from equisel.io.disk import write_text
 
     game, scenario = open_game(source, start)
     comparison = es.compare(
@@ -34,3 +43,5 @@ def compare(
         seed=seed,
     )
     show(comparison, as_json)
+    if html is not None:
+        write_text(html, es.html_report(comparison))

@@ -105,6 +105,9 @@ class _MethodType(types.BoundFunction):
         return self.function.get_impl_key(signature)
 
 
+register_model(_MethodType)(lambda manager, method: manager[method.this])
+
+
 @infer_getattr
 class _RecordMembers(AttributeTemplate):
     key = RecordType

@@ -163,24 +163,33 @@ def _settle_floats(values: Floats, rounding: float, name: str) -> tuple[Floats, 
         whole = whole if whole == 1 else int(np.gcd.reduce(values.astype(np.int64)))
         return values / whole + 0.0, Scale(Fraction(whole))
 
-    sample = np.unique(values[:: 1 + values.size // _SAMPLE]).tolist()
+    sample = np.unique(values[:: 1 + values.size // _SAMPLE])
     slack = 2 * rounding * largest
-    # A short decimal that is right to its own last digit was meant, however small it is.
-    meant = {_short(value, 2 * rounding * abs(value), rounding) for value in sample} - {None}
-    # Rounding noise is tiny, so a number of ordinary size is lost only beside a huge penalty.
-    dwarfed = [value for value in sample if _NOISE < abs(value) <= 2 * slack]
-    _refuse_lost_gaps(meant, 2 * slack, name)
-    _refuse_lost_gaps([0.0, *dwarfed], 2 * slack, name)
-    strays, found = [largest, *sample], set()
+    _refuse_dwarfed(sample, 2 * slack, rounding, name)
+    strays, found = [largest, *sample.tolist()], set()
     while strays:
-        found |= {_short(float(value), slack, rounding) for value in strays}
-        unit = None if None in found else _common_unit(found, 32 * slack)
+        for value in strays:
+            if (number := _short(value, slack, rounding)) is None:
+                return values, _inexact(largest, rounding)
+            found.add(number)
+        unit = _common_unit(found, 32 * slack)
         if unit is None:
             return values, _inexact(largest, rounding)
         ticks = np.rint(values / float(unit)) + 0.0
         strays = values[np.abs(Scale(unit).value(ticks) - values) > 1.5 * slack][:8].tolist()
     assert unit is not None
     return ticks, Scale(unit)
+
+
+def _refuse_dwarfed(ascending: Floats, tolerance: float, rounding: float, name: str) -> None:
+    # A short decimal that is right to its own last digit was meant, however small it is.
+    close = np.flatnonzero(np.diff(ascending) <= tolerance)
+    crowded = ascending[np.union1d(close, close + 1)].tolist()
+    meant = {_short(value, 2 * rounding * abs(value), rounding) for value in crowded} - {None}
+    _refuse_lost_gaps(meant, tolerance, name)
+    # Rounding noise is tiny, so a number of ordinary size is lost only beside a huge penalty.
+    sizes = np.abs(ascending)
+    _refuse_lost_gaps([0.0, *ascending[(sizes > _NOISE) & (sizes <= tolerance)]], tolerance, name)
 
 
 def _short(value: float, slack: float, rounding: float) -> Fraction | None:

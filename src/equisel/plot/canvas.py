@@ -9,7 +9,12 @@ from typing import Any, TypeVar
 
 import matplotlib
 from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from equisel.numerics.spelling import spell_number
 
 _Drawing = TypeVar("_Drawing", bound=Callable[..., Figure])
 
@@ -26,6 +31,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
     "figure.titlesize": 12,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "font.size": 10,
     "legend.frameon": False,
     "text.usetex": False,
@@ -55,13 +61,13 @@ def styled() -> AbstractContextManager[None]:
     return matplotlib.rc_context(_STYLE)
 
 
-def new_figure(width: float = 5.2, height: float = 3.6) -> Figure:
+def new_figure(width: float = 4.8, height: float = 3.6) -> Figure:
     """Sizes are in inches. The default stays readable at the width of a phone."""
     return Picture(figsize=(width, height), dpi=130, layout="constrained")
 
 
 def plain(text: str, most: int = 40) -> str:
-    """A user's label, cut to length, that Matplotlib will neither typeset nor drop from a legend."""
+    """A user's label, cut short, that Matplotlib will neither typeset nor drop from a legend."""
     cut = text if len(text) <= most else text[: most - 1] + "…"
     return ("\u200b" if cut.startswith("_") else "") + cut.replace("$", r"\$")
 
@@ -70,3 +76,28 @@ def add_note(figure: Figure, note: str) -> None:
     """A line under the figure, such as what was left out of it."""
     lines = textwrap.fill(note, int(figure.get_figwidth() * 14)).replace("$", r"\$")
     figure.supxlabel(lines, x=0.01, ha="left", fontsize=8.5, color="#555555")
+
+
+def add_legend(figure: Figure, axes: Axes) -> None:
+    """Between the title and the plot, where it can cover nothing."""
+    labels = axes.get_legend_handles_labels()[1]
+    columns = max(1, min(3, 52 // (max(map(len, labels), default=0) + 6)))
+    columns = 3 if len(labels) == 3 and sum(map(len, labels)) <= 36 else columns
+    figure.suptitle(axes.get_title("left"), x=0.01, ha="left", fontsize=11)
+    axes.set_title("")
+    place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+    axes.legend(
+        ncols=columns, fontsize=9, columnspacing=1.2, handlelength=1.8, borderpad=0, **place
+    )
+
+
+def steps_axis(axes: Axes) -> None:
+    """A logarithmic axis of steps, labelled in plain text."""
+    axes.set(xscale="log", xlabel="steps (revision opportunities)", xmargin=0)
+    plain_log_ticks(axes.xaxis)
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    axis.set_major_locator(LogLocator(numticks=7))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: spell_number(value, 4)))
+    axis.set_minor_formatter(NullFormatter())

@@ -20,7 +20,7 @@ from equisel.studies.outcome import Outcome
 from equisel.studies.setting import listed_chain, starting_at
 from equisel.studies.simulated import simulated_figures
 from equisel.studies.solved import solved_figures, zero_noise_figures
-from equisel.studies.trials import Trials, best_welfare, typical_loss
+from equisel.studies.trials import Trials, best_found, typical_loss
 
 # At the chosen temperature a typical mistake has odds of at most exp(-4), about 1 in 50, and the
 # deepest trap is left with odds of at most exp(-7), about 1 in 1,000.
@@ -34,20 +34,22 @@ def compare(
     horizon: float | None = None,
     start: Any = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Comparison:
     """Where play ends up under each rule, by which path, and how long that takes.
 
     `rules` are rules or their names; the default is log-linear and Metropolis. With no `T`, a low
     temperature is chosen and stated. `horizon` adds figures for that number of steps. `start` is a
     state or "random"; the default is the game's own start, or else random. Figures are exact where
-    the game can be listed, and are otherwise estimates from simulation, for which `seed` serves.
+    the game can be listed, and are otherwise estimates from simulation, for which `seed` and
+    `threads` serve.
     """
     game, rules = starting_at(game, start), parse_rules(rules)
     steps = None if horizon is None else whole_number(horizon, "the horizon")
     seed, given = whole_number(seed, "the seed"), None if T is None else temperature_of(T)
     chains = [listed_chain(game, rule) for rule in rules]
     temperature = choose_temperature(game, rules, chains) if given is None else given
-    best = best_welfare(game, seed)
+    best = best_found(game, seed)
 
     outcomes = []
     with task("Comparing rules", len(rules)) as advance:
@@ -55,8 +57,8 @@ def compare(
             figures = {} if chain is None else solved_figures(game, chain, temperature, steps)
             if rule.has_temperature:
                 figures |= zero_noise_figures(chain or chain_of(game, rule), chain is not None)
-            trials = Trials(game, rule, seed)
-            figures |= simulated_figures(trials, temperature, steps, best, known=figures)
+            trials = Trials(game, rule, seed, threads)
+            figures |= simulated_figures(trials, temperature, steps, best.welfare, known=figures)
             outcomes.append(Outcome(rule, chain, **figures))
             advance(1)
     return Comparison(game, tuple(outcomes), temperature, given is None, steps, best, seed)

@@ -13,6 +13,7 @@ from equisel.studies.comparison_text import comparison_text
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import Outcome
 from equisel.studies.setting import can_list
+from equisel.studies.trials import Best
 from equisel.studies.verdict import Finding, findings
 
 if TYPE_CHECKING:
@@ -28,9 +29,13 @@ class Comparison(Result):
     T: float
     T_was_chosen: bool
     horizon: int | None
-    best_welfare: float
-    """The optimum or, in a game too large to list, the best welfare that a search found."""
+    best: Best
+    """The optimum or, in a game too large to list, the best state that a search found."""
     seed: int
+
+    @property
+    def best_welfare(self) -> float:
+        return self.best.welfare
 
     @property
     def start(self) -> State:

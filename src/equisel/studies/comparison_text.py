@@ -46,7 +46,7 @@ def introduction(comparison: "Comparison") -> Iterator[str]:
         where = spell_states(game, game.states.take(optima[:4]), count=len(optima))
         yield f"The optimum has welfare {best}, at {where}."
     else:
-        yield f"It is too large to list, so its optimum is unknown. The best welfare found is {best}."
+        yield f"Too large to list, so its optimum is unknown. The best welfare found is {best}."
     why = " (chosen to make mistakes rare)" if comparison.T_was_chosen else ""
     yield f"Play starts from {spell_start(game)}, at temperature {spell_number(comparison.T)}{why}."
 
@@ -64,7 +64,7 @@ def footnotes(comparison: "Comparison") -> Iterator[str]:
     if not comparison.exact:
         basis = (
             f"Figures with a range are estimates from simulation (95% intervals, seed "
-            f"{comparison.seed}); 'over' marks a mean that runs cut off at the step limit would raise."
+            f"{comparison.seed}); 'over' is a lower bound, where runs were cut off."
         )
     yield f"A step is one revision opportunity. {basis}"
     if any(outcome.traps for outcome in comparison.outcomes):

@@ -19,13 +19,11 @@ def simulated_figures(
 ) -> Figures:
     """Each figure of `Outcome` that is not `known`. `best` is the welfare to be reached."""
     game, figures = trials.game, {}
-    limit = trials.step_limit
     may_rest = not can_list(game) or game.nash_mask().any()
     if may_rest and not {"time_to_nash", "first_equilibria"} <= set(known):
-        figures |= _to_nash(trials, temperature, limit)
+        figures |= _to_nash(trials, temperature)
     if "time_to_optimum" not in known:
-        runs = trials.run(temperature, limit, until={"welfare": best})
-        figures["time_to_optimum"] = Measure.of(runs.mean_steps)
+        figures["time_to_optimum"] = trials.time_to(temperature, best)
     if horizon is not None and "welfare_at_horizon" not in known:
         runs = trials.run(temperature, horizon)
         there = at_level(game, runs.welfare, best)
@@ -38,8 +36,8 @@ def simulated_figures(
     return {name: figure for name, figure in figures.items() if name not in known}
 
 
-def _to_nash(trials: Trials, temperature: float, limit: int) -> Figures:
-    runs = trials.run(temperature, limit, until="nash")
+def _to_nash(trials: Trials, temperature: float) -> Figures:
+    runs = trials.run(temperature, trials.step_limit, until="nash")
     figures: dict[str, Any] = {"time_to_nash": Measure.of(runs.mean_steps)}
     arrived = np.flatnonzero(runs.stopped)
     if len(arrived) < 2:

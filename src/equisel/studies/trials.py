@@ -2,13 +2,14 @@
 seconds, so a seed gives the same result on any machine."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.games.game import Game
 from equisel.games.scores import score_state
+from equisel.markov.states import State
 from equisel.numerics.spelling import spell_count
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
 from equisel.rules.binary_log_linear import BinaryLogLinear
@@ -17,10 +18,11 @@ from equisel.rules.revision import RevisionRule
 from equisel.rules.rule import Rule
 from equisel.simulation.schedules import Geometric
 from equisel.simulation.simulate import simulate
+from equisel.studies.measure import Measure
 from equisel.studies.setting import can_list
 
 if TYPE_CHECKING:
-    from equisel.simulation.simulation import Simulation
+    from equisel.simulation.runs import Runs
 
 _REVISIONS, _MOST_REVISIONS = 2 * 10**7, 10**10
 _FEWEST_RUNS, _MOST_RUNS = 20, 1000
@@ -31,6 +33,7 @@ class Trials:
     game: Game
     rule: Rule
     seed: int
+    threads: int | None = None
 
     @property
     def _revisions_a_step(self) -> int:
@@ -46,7 +49,7 @@ class Trials:
         affordable = _REVISIONS / (max(steps, 1) * self._revisions_a_step)
         return int(np.clip(affordable, _FEWEST_RUNS, _MOST_RUNS))
 
-    def run(self, T: Any, steps: float, runs: int | None = None, **options: Any) -> "Simulation":
+    def run(self, T: Any, steps: float, runs: int | None = None, **options: Any) -> "Runs":
         noise = T if self.rule.has_temperature else None
         runs = runs or self.runs_of(steps)
         work = steps * runs * self._revisions_a_step
@@ -57,8 +60,19 @@ class Trials:
                 "horizon, or simulate directly"
             )
         return simulate(
-            self.game, self.rule, T=noise, steps=steps, runs=runs, seed=self.seed, **options
+            self.game,
+            self.rule,
+            T=noise,
+            steps=steps,
+            runs=runs,
+            seed=self.seed,
+            threads=self.threads,
+            **options,
         )
+
+    def time_to(self, T: float, welfare: float) -> Measure:
+        """The mean steps until the welfare is reached."""
+        return Measure.of(self.run(T, self.step_limit, until={"welfare": welfare}).mean_steps)
 
 
 def typical_loss(game: Game) -> float:
@@ -83,16 +97,21 @@ def _least_losses(play: Any, tolerance: float) -> list[float]:
     return losses
 
 
-def best_welfare(game: Game, seed: int) -> float:
-    """The optimum or, in a game too large to list, the best that simulated annealing meets."""
+class Best(NamedTuple):
+    welfare: float
+    state: State
+
+
+def best_found(game: Game, seed: int) -> Best:
+    """An optimum or, in a game too large to list, the best end of a few annealing runs."""
     if can_list(game):
-        return float(game.welfares().max())
+        welfares = game.welfares()
+        return Best(float(welfares.max()), game.states[int(welfares.argmax())])
     loss = typical_loss(game)
     rule = LogLinear() if sum(game.shape) <= 20 * len(game.shape) else BinaryLogLinear()
     trials = Trials(game, rule, seed)
-    cooling = Geometric(loss, loss / 50)
-    runs = trials.run(cooling, 4 * trials.step_limit, runs=8, record="welfare", times=11)
-    return float(runs.recorded["welfare"].max())
+    runs = trials.run(Geometric(loss, loss / 50), 4 * trials.step_limit, runs=8)
+    return Best(float(runs.welfare.max()), runs.final_states[int(runs.welfare.argmax())])
 
 
 def at_level(game: Game, welfare: Any, level: float) -> Any:

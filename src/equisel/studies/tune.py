@@ -10,7 +10,7 @@ from equisel.numerics.limits import whole_number
 from equisel.rules.names import parse_rules
 from equisel.rules.rule import Rule
 from equisel.studies.setting import listed_chain, starting_at
-from equisel.studies.trials import Trials, best_welfare, typical_loss
+from equisel.studies.trials import Trials, best_found, typical_loss
 from equisel.studies.tune_exact import tune_exactly
 from equisel.studies.tune_simulated import tune_by_simulation
 from equisel.studies.tuning import RuleTuning, Tuning
@@ -41,7 +41,7 @@ def tune(
     if objective not in _OBJECTIVES:
         raise InputError(f"the objective must be 'optimal' or 'welfare', not {objective!r}")
     steps, seed = whole_number(horizon, "the horizon", 1), whole_number(seed, "the seed")
-    best = best_welfare(game, seed)
+    best = best_found(game, seed).welfare
     level = best if objective == "optimal" else None
     tuned = [_tune_rule(game, rule, steps, level, cooling, seed) for rule in rules]
     tuned.sort(key=lambda one: -one.best.value)

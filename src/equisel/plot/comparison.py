@@ -1,0 +1,177 @@
+"""Figures of a comparison: one line for each rule."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from equisel.errors import InputError
+from equisel.numerics.spelling import spell_log, spell_number
+from equisel.plot.canvas import (
+    COLOURS,
+    FAINT,
+    add_legend,
+    add_note,
+    drawing,
+    new_figure,
+    plain,
+    steps_axis,
+)
+from equisel.studies import curves
+from equisel.studies.comparison import Comparison
+from equisel.studies.curves import Curve
+from equisel.studies.outcome import Outcome
+
+_DASHES = ("-", "--", "-.", ":")
+
+
+@drawing(Comparison, "welfare")
+def welfare(comparison: Comparison) -> Figure:
+    figure, axes = _frame("Welfare over time", "welfare")
+    drawn = []
+    for outcome, style in _styled(comparison):
+        curve, spread = curves.welfare_over_time(comparison, outcome)
+        top = np.minimum(
+            curve.values + spread, comparison.best_welfare if comparison.listed else np.inf
+        )
+        axes.fill_between(
+            curve.times, curve.values - spread, top, color=style["color"], alpha=0.13, lw=0
+        )
+        drawn.append(_line(axes, curve, style))
+    axes.axhline(comparison.best_welfare, color=FAINT, lw=1, ls=":", label=comparison.optimum_name)
+    return _finish(figure, axes, drawn, "Lines are means, and pale bands one standard deviation.")
+
+
+@drawing(Comparison, "time-to-nash")
+def time_to_nash(comparison: Comparison) -> Figure:
+    _require_equilibria(comparison)
+    figure, axes = _frame("Time to a Nash equilibrium", "chance of having reached one")
+    drawn = [
+        _line(axes, curves.arrival_at_nash(comparison, outcome), style)
+        for outcome, style in _styled(comparison)
+    ]
+    axes.set_ylim(-0.02, 1.02)
+    return _finish(figure, axes, drawn, "")
+
+
+@drawing(Comparison, "first-equilibrium")
+def first_equilibrium(comparison: Comparison) -> Figure:
+    _require_equilibria(comparison)
+    if not any(outcome.first_welfare for outcome in comparison.outcomes):
+        raise InputError("play did not reach an equilibrium, so there is no first one to draw")
+    figure = new_figure(height=1.9 + 0.45 * len(comparison.outcomes))
+    axes = figure.subplots()
+    for row, (outcome, style) in enumerate(_styled(comparison)):
+        if outcome.first_welfare is None:
+            continue
+        chances: dict[float, float] = {}
+        for first in outcome.first_equilibria:
+            chances[first.welfare] = chances.get(first.welfare, 0) + first.probability.value
+        areas = 500 * np.array(list(chances.values()))
+        axes.scatter(list(chances), [row] * len(areas), areas, style["color"], alpha=0.3, lw=0)
+        mean, spread = outcome.first_welfare.value, outcome.first_welfare_spread
+        axes.errorbar(
+            mean, row, xerr=spread, fmt="o", capsize=4, color=style["color"], label=style["label"]
+        )
+    axes.axvline(comparison.best_welfare, color=FAINT, lw=1, ls=":", label=comparison.optimum_name)
+    axes.set(title="Welfare of the first equilibrium", xlabel="welfare", yticks=[])
+    axes.set_ylim(len(comparison.outcomes) - 0.4, -0.6)
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+    add_legend(figure, axes)
+    exact = all(x.first_welfare is None or x.first_welfare.exact for x in comparison.outcomes)
+    add_note(
+        figure,
+        "The mean and one standard deviation. A disc's area is the chance of its welfare. "
+        + ("Exact." if exact else "Estimated by simulation."),
+    )
+    return figure
+
+
+@drawing(Comparison, "stays")
+def stays(comparison: Comparison) -> Figure:
+    figure, axes = _frame(
+        f"Length of a stay at {comparison.optimum_name}", "chance of not having left"
+    )
+    drawn = [
+        _line(axes, curves.stay_at_optimum(comparison, outcome), style)
+        for outcome, style in _styled(comparison)
+    ]
+    axes.set_ylim(-0.02, 1.02)
+    return _finish(figure, axes, drawn, "")
+
+
+@drawing(Comparison, "temperature")
+def temperature(comparison: Comparison) -> Figure:
+    figure, axes = _frame(f"Mean time to {comparison.optimum_name}", "mean steps")
+    seen = []
+    for outcome, style in _styled(comparison):
+        if not outcome.rule.has_temperature:
+            continue
+        times = curves.time_against_temperature(comparison, outcome)
+        times = {T: measure for T, measure in times.items() if math.isfinite(measure.log)}
+        inverse = [1 / T for T in times]
+        powers = [measure.log / math.log(10) for measure in times.values()]
+        axes.plot(inverse, powers, **style)
+        for x, y, measure in zip(inverse, powers, times.values(), strict=True):
+            axes.plot(x, y, "^" if measure.is_lower_bound else "o", ms=5, color=style["color"])
+            if measure.low and measure.high and not measure.is_lower_bound:
+                axes.vlines(x, math.log10(measure.low), math.log10(measure.high), style["color"])
+        seen += times.values()
+    if not seen:
+        raise InputError("no rule has a finite mean time above zero to draw against temperature")
+    axes.set_xlabel("1 / T")
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda power, _: spell_log(power * math.log(10), 2))
+    )
+    if 0 < comparison.T < math.inf:
+        axes.axvline(
+            1 / comparison.T, color=FAINT, lw=1, ls=":", label=f"T = {spell_number(comparison.T)}"
+        )
+    add_legend(figure, axes)
+    note = "Exact. The slope at the right is the depth of the deepest trap on the way."
+    if not all(measure.exact for measure in seen):
+        note = "Bars are 95% intervals from simulation. A triangle is only a lower bound."
+    add_note(figure, note)
+    return figure
+
+
+def _require_equilibria(comparison: Comparison) -> None:
+    if not any(outcome.time_to_nash for outcome in comparison.outcomes):
+        raise InputError("the game has no pure equilibrium, so there is no time to one to draw")
+
+
+def _styled(comparison: Comparison) -> Iterator[tuple[Outcome, dict[str, Any]]]:
+    looks = zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES))
+    for outcome, (colour, dashes) in zip(comparison.outcomes, looks, strict=False):
+        yield outcome, {"color": colour, "ls": dashes, "label": plain(outcome.rule.name)}
+
+
+def _frame(title: str, quantity: str) -> tuple[Figure, Axes]:
+    figure = new_figure()
+    axes = figure.subplots()
+    axes.set(title=title, ylabel=quantity)
+    return figure, axes
+
+
+def _line(axes: Axes, curve: Curve, style: dict[str, Any]) -> Curve:
+    axes.plot(curve.times, curve.values, **style)
+    if curve.low is not None and curve.high is not None:
+        axes.fill_between(curve.times, curve.low, curve.high, color=style["color"], alpha=0.3, lw=0)
+    return curve
+
+
+def _finish(figure: Figure, axes: Axes, drawn: list[Curve], note: str) -> Figure:
+    steps_axis(axes)
+    add_legend(figure, axes)
+    exact = all(curve.low is None for curve in drawn)
+    basis = "Exact." if exact else "Shaded lines are 95% intervals from simulation."
+    add_note(figure, f"{note} {basis}".strip())
+    return figure

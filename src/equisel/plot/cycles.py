@@ -1,0 +1,164 @@
+"""Figures of the zero-noise limit: the barrier tree, the levels and the resistance tree."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from equisel.markov.chain import Chain
+from equisel.markov.zero_noise.cycle import Cycle
+from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
+from equisel.markov.zero_noise.level import Level
+from equisel.markov.zero_noise.paths import costs_from
+from equisel.markov.zero_noise.reading import spell_states
+from equisel.markov.zero_noise.stability import Stability, stability
+from equisel.numerics.arrays import Floats
+from equisel.numerics.spelling import spell_count, spell_number
+from equisel.plot.canvas import COLOURS, INK, add_note, drawing, new_figure, plain
+from equisel.plot.diagram import Arrow, Node, draw_diagram, on_circle
+
+_WELLS, _CLASSES, _NODES, _ARROWS = 12, 8, 9, 24
+
+
+@drawing(Hierarchy, "barriers")
+def barrier_tree(cycles: Hierarchy) -> Figure:
+    nesting, wells = cycles.nesting, _deepest_classes(cycles, _WELLS)
+    wells.sort(key=lambda well: nesting.first[well.number])
+    figure = new_figure(height=1.9 + 0.24 * len(wells))
+    axes = figure.subplots()
+    floors = nesting.scale.value(nesting.floor[[well.number for well in wells]])
+    joins = [nesting.around([a.indices[0], b.indices[0]])[0] for a, b in pairwise(wells)]
+    passes = nesting.scale.value(nesting.floor[joins] + nesting.mixing[joins])
+    height, row = _draw_branches(axes, floors, passes, 0, len(wells))
+    axes.plot([height, height * 1.08 or 1], [row, row], color=INK, lw=1.3)
+    colours = [COLOURS[2] if well.holds_stable else COLOURS[1] for well in wells]
+    axes.scatter(floors, range(len(wells)), 36, colours, zorder=3)
+    labels = [plain(_name(cycles, well), 22) for well in wells]
+    axes.set_yticks(range(len(wells)), labels, fontsize=9)
+    axes.set(xlabel="height above the stable states", ylim=(len(wells) - 0.4, -0.6))
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+    axes.grid(axis="y", color="#eeeeee")
+    axes.set_axisbelow(True)
+    figure.suptitle("Barrier tree", x=0.01, ha="left", fontsize=11)
+    add_note(
+        figure,
+        "Dots are where noiseless play rests, green if stable. Branches join at the height that "
+        f"play must climb to pass between them.{_pruned(cycles, wells)}",
+    )
+    return figure
+
+
+def _draw_branches(
+    axes: Axes, floors: Floats, passes: Floats, first: int, end: int
+) -> tuple[float, float]:
+    """Draw the wells from `first` to `end`, and return the top of their common branch."""
+    if end - first == 1:
+        return floors[first], first
+    split = first + 1 + int(passes[first : end - 1].argmax())
+    height = passes[split - 1]
+    (left, upper), (right, lower) = (
+        _draw_branches(axes, floors, passes, *part) for part in ((first, split), (split, end))
+    )
+    axes.plot([left, height, height, right], [upper, upper, lower, lower], color=INK, lw=1.3)
+    return height, (upper + lower) / 2
+
+
+@drawing(Stability, "tree")
+def resistance_tree(limit: Stability) -> Figure:
+    cycles, graph = hierarchy(limit.chain), limit.chain.graph
+    wells = _deepest_classes(cycles, _CLASSES)
+    resistances: dict[int, dict[int, float]] = {}
+    for number, well in enumerate(wells):
+        costs = costs_from(graph, cycles.nesting.covered(np.array([well.number])))
+        reached = ((other, graph.scale.value(costs[x.indices[0]])) for other, x in enumerate(wells))
+        resistances[number] = {
+            other: cost for other, cost in reached if other != number and cost < np.inf
+        }
+    tree = stability(Chain.from_costs(resistances)).tree(0) if len(wells) > 1 else {}
+    places = _tree_places(tree, len(wells))
+    return draw_diagram(
+        "Resistance tree",
+        [Node(_name(cycles, well), well.holds_stable) for well in wells],
+        places,
+        [Arrow(x, y, spell_number(resistances[x][y], 4)) for x, y in tree.items()],
+        "The cheapest tree into a stable class (green), on the classes where noiseless play rests. "
+        f"An arrow's label is its resistance.{_pruned(cycles, wells)}",
+        height=0.3 + 0.62 * len(np.unique(places[:, 1])),
+    )
+
+
+def _tree_places(tree: dict[int, int], count: int) -> Floats:
+    """Node 0 on top, each leaf in a column of its own, and each other node over its children."""
+    places, leaves = np.zeros((count, 2)), []
+
+    def place(node: int, depth: int) -> float:
+        columns = [place(child, depth + 1) for child in tree if tree[child] == node]
+        if not columns:
+            columns = [len(leaves)]
+            leaves.append(node)
+        places[node] = np.mean(columns), -depth
+        return places[node, 0]
+
+    place(0, 0)
+    extent = np.ptp(places, axis=0)
+    return np.where(extent > 0, (places - places.min(axis=0)) / np.maximum(extent, 1e-9), 0.5)
+
+
+@drawing(Level, "graph")
+def level_graph(level: Level) -> Figure:
+    table = level.to_pandas()
+    shown = list(level) if len(level) <= _NODES else _around_deepest(level.hierarchy, table)
+    place = {cycle.number: number for number, cycle in enumerate(shown)}
+    moves = table[table.source.isin(place) & table.target.isin(place)].sort_values(
+        "excess", kind="stable"
+    )
+    arrows = [
+        Arrow(place[x], place[y], f"{spell_number(cost, 3)}/{spell_number(excess, 3)}", excess == 0)
+        for x, y, cost, excess in moves[:_ARROWS].itertuples(index=False)
+    ]
+    note = "Labels are V/V*. Play takes the solid arrows; green holds a stable state."
+    if len(shown) < len(level):
+        note += f" Shown: {len(shown)} of {spell_count(len(level))} cycles, the deepest and their ways out."
+    if len(moves) > _ARROWS:
+        note += f" The {len(moves) - _ARROWS} least likely arrows are left out."
+    nodes = [Node(x.spell(width=40), x.holds_stable, x.exit_height > 0) for x in shown]
+    title, height = f"Level {level.order} of Algorithm 1", 3.4 if len(shown) > 2 else 1.2
+    return draw_diagram(title, nodes, on_circle(len(shown)), arrows, note, height, bend=0.22)
+
+
+def _around_deepest(cycles: Hierarchy, moves: Any) -> list[Cycle]:
+    """The deepest cycles of a level, each followed along its cheapest way out."""
+    likely = moves[moves.excess == 0]
+    shown: list[int] = []
+    for number in likely.drop_duplicates("source").nlargest(_NODES, "cost").source:
+        for _ in range(4):
+            if number in shown or len(shown) == _NODES:
+                break
+            shown.append(number)
+            exits = likely.target[likely.source == number]
+            number = max(exits, key=cycles.nesting.exit.__getitem__, default=number)
+    return cycles.cycles(shown)
+
+
+def _deepest_classes(cycles: Hierarchy, most: int) -> list[Cycle]:
+    """Recurrent classes that noise returns to: stable ones first, then the deepest traps' own."""
+    nesting = cycles.nesting
+    classes = nesting.classes[nesting.within(nesting.closed)[nesting.classes]]
+    stable = classes[nesting.holds_stable[classes]]
+    traps = cycles.traps(most)
+    bottoms = [np.intersect1d(nesting.around(trap.bottom_indices[:1]), classes) for trap in traps]
+    ranked = np.concatenate([stable[: most // 2], *bottoms, stable[:most], classes[:most]])
+    return cycles.cycles(list(dict.fromkeys(ranked.tolist()))[:most])
+
+
+def _name(cycles: Hierarchy, well: Cycle) -> str:
+    return spell_states(cycles.chain.states, well.indices, most=2, width=22)
+
+
+def _pruned(cycles: Hierarchy, wells: Sequence[Cycle]) -> str:
+    total = len(cycles.nesting.classes)
+    return f" Shown: the {len(wells)} deepest of {spell_count(total)}." * (len(wells) < total)

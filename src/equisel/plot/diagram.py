@@ -1,0 +1,120 @@
+"""Small directed graphs, with labels that never cover one another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
+from matplotlib.text import Text
+
+from equisel.numerics.arrays import Floats
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, new_figure, plain
+
+_SHORT, _LETTERS = 10, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_STOPS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.22, 0.78)
+
+
+class Node(NamedTuple):
+    label: str
+    stable: bool
+    holds: bool = True
+    """Whether it holds play for long; if not, it has a broken outline."""
+
+
+class Arrow(NamedTuple):
+    source: int
+    target: int
+    label: str
+    likely: bool = True
+
+
+def draw_diagram(
+    title: str,
+    nodes: Sequence[Node],
+    places: Floats,
+    arrows: Sequence[Arrow],
+    note: str,
+    height: float = 3.4,
+    bend: float = 0.0,
+) -> Figure:
+    """`places` are in the unit square. Long labels become letters, with a key underneath."""
+    lettered = max(len(node.label) for node in nodes) > _SHORT
+    key = [
+        f"{letter}: {plain(node.label, 60)}" for letter, node in zip(_LETTERS, nodes, strict=False)
+    ]
+    figure = new_figure(height=height + 0.9 + 0.16 * len(key) * lettered)
+    axes = figure.subplots()
+    axes.set(
+        title=title, xlim=(-0.16, 1.16), ylim=(-0.1, 1.1), xticks=[], yticks=[], frame_on=False
+    )
+    if lettered:
+        axes.set_xlabel(
+            "\n".join(key), loc="left", fontsize=9, linespacing=1.35, multialignment="left"
+        )
+    boxes = [
+        _draw_node(axes, node, _LETTERS[number] if lettered else plain(node.label), place)
+        for number, (node, place) in enumerate(zip(nodes, places, strict=True))
+    ]
+    add_note(figure, note)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    taken = [box.get_window_extent().padded(7) for box in boxes]
+    for arrow in sorted(arrows, key=lambda arrow: not arrow.likely):
+        ends = [(places[end], boxes[end].get_bbox_patch()) for end in (arrow.source, arrow.target)]
+        colour = INK if arrow.likely else FAINT
+        axes.add_artist(
+            FancyArrowPatch(
+                *(place for place, _ in ends),
+                patchA=ends[0][1],
+                patchB=ends[1][1],
+                connectionstyle=f"arc3,rad={bend}",
+                arrowstyle="-|>",
+                mutation_scale=11,
+                color=colour,
+                lw=1.3 if arrow.likely else 0.9,
+                ls="-" if arrow.likely else ":",
+                zorder=1,
+            )
+        )
+        backing = {"fc": "white", "ec": "none", "pad": 0.6}
+        label = axes.text(
+            0,
+            0,
+            arrow.label,
+            color=INK if arrow.likely else "#666666",
+            fontsize=8.5,
+            ha="center",
+            va="center",
+            bbox=backing,
+        )
+        for spot in _along(axes, ends[0][0], ends[1][0], bend):
+            label.set_position(spot)
+            if not label.get_window_extent().count_overlaps(taken):
+                taken.append(label.get_window_extent().padded(2))
+                break
+        else:
+            label.remove()
+    return figure
+
+
+def on_circle(count: int) -> Floats:
+    angles = np.pi - 2 * np.pi * np.arange(count) / count
+    return 0.5 + 0.5 * (count > 1) * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _draw_node(axes: Axes, node: Node, label: str, place: Floats) -> Text:
+    outline = {"ec": COLOURS[2] if node.stable else INK, "ls": "-" if node.holds else "--"}
+    box = {"boxstyle": "round,pad=0.35", "fc": "#dff3ec" if node.stable else "white"} | outline
+    return axes.text(
+        place[0], place[1], label, ha="center", va="center", fontsize=9.5, bbox=box, zorder=4
+    )
+
+
+def _along(axes: Axes, source: Floats, target: Floats, bend: float) -> list[tuple[float, float]]:
+    """Spots on the arrow's curve, which Matplotlib bends in display coordinates."""
+    start, end = axes.transData.transform([source, target])
+    control = (start + end) / 2 + bend * (end - start)[::-1] * (1, -1)
+    curve = [(1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end for t in _STOPS]
+    return [(x, y) for x, y in axes.transData.inverted().transform(curve)]

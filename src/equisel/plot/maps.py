@@ -1,0 +1,135 @@
+"""Pictures of games that live on a map or a grid, in a given state."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from equisel.errors import InputError
+from equisel.games.families.sensor_allocation import AllocationGame
+from equisel.games.families.sensor_coverage import CoverageGame
+from equisel.games.families.sudoku import SudokuGame
+from equisel.games.families.table import TableGame
+from equisel.markov.states import State
+from equisel.numerics.spelling import spell_label, spell_number
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
+
+_WIDEST_TABLE, _MOST_DOTS = 6, 2500
+
+
+@drawing(CoverageGame, "map")
+def sensor_map(game: CoverageGame, state: State = None) -> Figure:
+    layout = game.map
+    if len(layout.axes) != 2:
+        raise InputError(f"a sensor map needs two dimensions, and this has {len(layout.axes)}")
+    figure, axes = _square("Sensors")
+    if math.prod(map(len, layout.axes)) <= _MOST_DOTS:
+        axes.plot(*(x.ravel() for x in np.meshgrid(*layout.axes)), ".", ms=1.5, color="#bbbbbb")
+    radii = layout.radii.max(axis=1)
+    if state is not None:
+        radii = layout.radii[np.arange(len(radii)), game.states.encode(state)]
+    for centre, radius in zip(layout.positions[radii > 0], radii[radii > 0], strict=True):
+        axes.add_artist(Circle(centre, radius, fc=(COLOURS[0], 0.13), ec=(COLOURS[0], 0.6)))
+    size = float(np.clip(600 / len(radii), 4, 30))
+    axes.scatter(
+        *layout.positions.T,
+        size,
+        np.where(radii > 0, COLOURS[0], "white"),
+        edgecolors=INK,
+        lw=0.7,
+        zorder=3,
+    )
+    axes.update_datalim([[axis[end] for axis in layout.axes] for end in (0, -1)])
+    shown = "its largest radius" if state is None else "its radius; a hollow sensor is off"
+    add_note(figure, f"Each disc shows a sensor at {shown}.")
+    return figure
+
+
+@drawing(AllocationGame, "map")
+def reward_map(game: AllocationGame, state: State = None) -> Figure:
+    figure, axes = _square("Reward and sensors")
+    axes.set_facecolor("#555555")
+    image = axes.imshow(np.ma.array(game.reward, mask=game.obstacles), cmap="Oranges")
+    figure.colorbar(image, ax=axes, shrink=0.7, label="reward")
+    if state is not None:
+        rows, columns = np.argwhere(~game.obstacles)[game.states.encode(state)].T
+        axes.scatter(columns, rows, 45, COLOURS[0], edgecolors="white")
+    axes.locator_params(integer=True, nbins=6)
+    add_note(figure, "Dark cells are obstacles." + " Dots are sensors." * (state is not None))
+    return figure
+
+
+@drawing(SudokuGame, "grid")
+def sudoku_grid(game: SudokuGame, state: State = None) -> Figure:
+    figure, axes = _square("Sudoku")
+    digits, side = game.puzzle if state is None else game.grid(state), len(game.puzzle)
+    for line in range(side + 1):
+        width = 1.6 if line % math.isqrt(side) == 0 else 0.4
+        axes.plot([0, side, np.nan, line, line], [line, line, np.nan, 0, side], color=INK, lw=width)
+    for (row, column), digit in np.ndenumerate(digits):
+        look = (
+            {"color": INK, "weight": "bold"} if game.puzzle[row, column] else {"color": COLOURS[0]}
+        )
+        axes.text(
+            column + 0.5,
+            side - row - 0.5,
+            digit or "",
+            look,
+            ha="center",
+            va="center",
+            size=min(14, 120 / side),
+        )
+    axes.axis("off")
+    add_note(
+        figure, "The givens are black." + " The players' digits are blue." * (state is not None)
+    )
+    return figure
+
+
+@drawing(TableGame, "table")
+def payoff_table(game: TableGame, state: State = None) -> Figure:
+    if len(game.shape) != 2:
+        raise InputError(f"a payoff table needs two players, and this game has {len(game.shape)}")
+    rows, columns = game.shape
+    spelled = max(game.shape) <= _WIDEST_TABLE
+    figure = new_figure(height=1.4 + 0.55 * rows if spelled else 4.2)
+    axes = figure.subplots()
+    image = axes.imshow(
+        game.welfares().reshape(game.shape), cmap="Blues", aspect="auto", alpha=0.55
+    )
+    figure.colorbar(image, ax=axes, label="welfare", aspect=12)
+    axes.set(title="Payoffs", xlabel="second player", ylabel="first player")
+    axes.spines[:].set_color(FAINT)
+    nash = np.argwhere(game.nash_mask().reshape(game.shape))
+    if not spelled:
+        axes.locator_params(integer=True, nbins=6)
+        axes.scatter(*nash[:_MOST_DOTS].T[::-1], 14, COLOURS[1])
+        add_note(
+            figure, "Dots are Nash equilibria." if len(nash) else "There is no pure equilibrium."
+        )
+        return figure
+    ticks, scale = game.payoff_ticks()
+    for row, column in np.ndindex(game.shape):
+        text = (", " if columns <= 2 else "\n").join(
+            spell_number(x, 3) for x in scale.value(ticks[:, row, column])
+        )
+        weight = "bold" if [row, column] in nash.tolist() else "normal"
+        axes.text(column, row, text, ha="center", va="center", size=9, weight=weight)
+    for axis, labels, most in zip(
+        (axes.yaxis, axes.xaxis), game.actions, (12, 34 // columns), strict=True
+    ):
+        axis.set_ticks(range(len(labels)), [plain(spell_label(label), most) for label in labels])
+    add_note(
+        figure,
+        "The first player's payoff comes first." + " Nash equilibria are bold." * bool(len(nash)),
+    )
+    return figure
+
+
+def _square(title: str) -> tuple[Figure, Axes]:
+    figure = new_figure(height=4.6)
+    axes = figure.subplots()
+    axes.set(title=title, aspect="equal")
+    return figure, axes

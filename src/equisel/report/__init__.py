@@ -1,0 +1,1 @@
+"""Pages that people read: each is one file that works offline."""

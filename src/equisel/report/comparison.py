@@ -1,0 +1,123 @@
+"""A comparison as a page: the verdict first, and then the figures."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from equisel.errors import InputError
+from equisel.markov.chain import Chain
+from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
+from equisel.markov.zero_noise.stability import stability
+from equisel.numerics.spelling import spell_count, spell_label
+from equisel.plot import kinds
+from equisel.progress import task
+from equisel.report.page import inline, render
+from equisel.studies.comparison import Comparison
+from equisel.studies.comparison_text import footnotes, introduction, tables
+
+_ALL_LEVELS, _SOME_LEVELS = 8, 4
+
+
+@dataclass
+class Section:
+    title: str
+    remarks: list[str] = field(default_factory=list)
+    figures: list[Markup] = field(default_factory=list)
+
+    def add(self, draw: Callable[[], Figure]) -> None:
+        """The figure, or the reason why there is none."""
+        try:
+            self.figures.append(inline(draw()))
+        except InputError as reason:
+            remark = f"{str(reason)[0].upper()}{str(reason)[1:]}."
+            self.remarks += [remark] * (remark not in self.remarks)
+
+
+def html_report(comparison: Comparison) -> str:
+    """The HTML of a comparison's report."""
+    if not isinstance(comparison, Comparison):
+        raise InputError(f"a report is made from the result of compare, not {comparison!r:.60}")
+    sections = []
+    with task("Drawing the report") as advance:
+        for section in _sections(comparison):
+            sections.append(section)
+            advance(1)
+    rules = ", ".join(outcome.rule.name for outcome in comparison.outcomes)
+    return render(
+        "comparison.html",
+        title=f"{spell_label(comparison.game.title) or 'A game'} under {rules}",
+        introduction=list(introduction(comparison)),
+        findings=comparison.findings,
+        tables=list(tables(comparison)),
+        footnotes=list(footnotes(comparison)),
+        sections=sections,
+    )
+
+
+def _sections(comparison: Comparison) -> Iterator[Section]:
+    for title, figures in (
+        ("The way there", ("welfare", "time-to-nash", "first-equilibrium")),
+        ("Staying, and the price of low noise", ("stays", "temperature")),
+    ):
+        section = Section(title)
+        for kind in figures:
+            section.add(partial(comparison.plot, kind))
+        yield section
+    yield from _traps(comparison)
+    game = comparison.game.unconstrained()
+    if kinds(game):
+        section = Section("The game")
+        section.add(partial(game.plot, state=comparison.best.state))
+        if section.figures:
+            shows_state = "table" not in kinds(game)
+            section.remarks += [f"Shown at {comparison.optimum_name}."] * shows_state
+            yield section
+
+
+def _traps(comparison: Comparison) -> Iterator[Section]:
+    """One section for each group of rules whose moves have the same costs."""
+    groups: list[tuple[Chain, list[str]]] = []
+    unlisted = []
+    for outcome in comparison.outcomes:
+        if outcome.chain is None or outcome.traps is None:
+            unlisted.append(outcome.rule.name)
+            continue
+        alike = [names for chain, names in groups if _same_costs(chain, outcome.chain)]
+        if alike:
+            alike[0].append(outcome.rule.name)
+        else:
+            groups.append((outcome.chain, [outcome.rule.name]))
+    for chain, names in groups:
+        section, cycles = Section(f"Traps under {' and '.join(names)}"), hierarchy(chain)
+        section.add(cycles.plot)
+        section.add(stability(chain).plot)
+        levels = _telling_levels(cycles)
+        for level in levels:
+            section.add(cycles.level(level).plot)
+        if len(levels) < cycles.root.order:
+            section.remarks.append(
+                f"Of {spell_count(cycles.root.order)} levels, those are drawn at which the "
+                "deepest traps form, and the last at which the stable states have a rival."
+            )
+        yield section
+    if unlisted:
+        why = f"The cycles under {' and '.join(unlisted)} are not drawn: they need every state listed."
+        yield Section("Traps", [why])
+
+
+def _same_costs(one: Chain, other: Chain) -> bool:
+    *arrays, scale = one.graph
+    *others, other_scale = other.graph
+    return scale == other_scale and all(map(np.array_equal, arrays, others))
+
+
+def _telling_levels(cycles: Hierarchy) -> list[int]:
+    if cycles.root.order <= _ALL_LEVELS:
+        return list(range(cycles.root.order))
+    traps = cycles.traps(_SOME_LEVELS - 1)
+    last = max((trap.parent.order - 1 for trap in traps if trap.parent), default=0)
+    return sorted({last, *(trap.order for trap in traps)})

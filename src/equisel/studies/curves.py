@@ -1,0 +1,178 @@
+"""A comparison over time and over temperature: solved for where that is quick, else simulated."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.budget import patience
+from equisel.markov.finite_noise.evolution import expectations, hitting_curve
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.states import LabelledStates
+from equisel.numerics.arrays import Bools, Floats
+from equisel.simulation.estimate import proportion_of
+from equisel.studies.comparison import Comparison
+from equisel.studies.measure import Measure
+from equisel.studies.outcome import Outcome
+from equisel.studies.setting import starting_at
+from equisel.studies.solved import mean_time
+from equisel.studies.trials import Trials, at_level
+
+_T = TypeVar("_T")
+_PATIENCE_SECONDS, _POINTS, _SMALL_CHAIN, _LONGEST_STAY, _STAYS = 4.0, 60, 600, 4000, 200
+_LONGEST_TIME = 1e60
+
+
+class Curve(NamedTuple):
+    """Values at numbers of steps. An estimate has the ends of its 95% interval."""
+
+    times: Floats
+    values: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, Floats]:
+    """The mean welfare, and its standard deviation."""
+    game, times = comparison.game, _times(_span(comparison))
+
+    def solve(chain: Chain) -> tuple[Curve, Floats]:
+        shortfall = comparison.best_welfare - game.welfares()
+        mean, square = expectations(
+            chain, game.start, times, [shortfall, shortfall**2], comparison.T
+        ).T
+        return Curve(times, comparison.best_welfare - mean), np.sqrt(
+            np.maximum(square - mean**2, 0)
+        )
+
+    def estimate() -> tuple[Curve, Floats]:
+        trials = _trials(comparison, outcome)
+        early = times[times <= max(trials.step_limit, comparison.horizon or 0)]
+        runs = trials.run(comparison.T, early[-1], record="welfare", times=early)
+        return Curve(early, *runs.mean_path("welfare")), runs.recorded["welfare"].std(
+            axis=0, ddof=1
+        )
+
+    return _either(outcome, solve, estimate)
+
+
+def arrival_at_nash(comparison: Comparison, outcome: Outcome) -> Curve:
+    """The chance of having reached an equilibrium."""
+    game, times = comparison.game, _times(_nash_span(comparison))
+
+    def solve(chain: Chain) -> Curve:
+        return Curve(times, hitting_curve(chain, game.nash_mask(), game.start, times, comparison.T))
+
+    def estimate() -> Curve:
+        trials = _trials(comparison, outcome)
+        early = times[times <= trials.step_limit]
+        runs = trials.run(comparison.T, early[-1], until="nash")
+        return _shares(early, runs.stopped[:, None] & (runs.steps[:, None] <= early))
+
+    return _either(outcome, solve, estimate)
+
+
+def stay_at_optimum(comparison: Comparison, outcome: Outcome) -> Curve:
+    """The chance that play which starts at the best state has not yet left the best welfare."""
+    game, best = comparison.game, comparison.best
+
+    def solve(chain: Chain) -> Curve:
+        inside = chain.states.mask(game.optimum_mask())
+        P = _until_leaving(chain.at(comparison.T), inside)
+        start, outside = (
+            int(inside[: chain.states.index(best.state)].sum()),
+            np.arange(P.size) == P.size - 1,
+        )
+        mean = mean_time(P, outside, start).value
+        times = _times(min(10 * mean, _LONGEST_TIME) if mean < math.inf else 1000)
+        return Curve(times, 1 - hitting_curve(P, outside, start, times))
+
+    def estimate() -> Curve:
+        trials = Trials(starting_at(game, best.state), outcome.rule, comparison.seed)
+        # Welfare is recorded at every step, and a step of a large game takes time to score.
+        steps = int(np.clip(10**8 / (_STAYS * game.states.players), 10, _LONGEST_STAY))
+        runs = trials.run(comparison.T, steps, _STAYS, record="welfare", times=steps + 1)
+        stayed = np.minimum.accumulate(
+            at_level(game, runs.recorded["welfare"], best.welfare), axis=1
+        )
+        times = _times(steps)
+        return _shares(times, stayed[:, times.astype(int)])
+
+    return _either(outcome, solve, estimate)
+
+
+def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[float, Measure]:
+    """The mean steps to the optimum, at temperatures around the comparison's."""
+    game, times = comparison.game, {}
+    centre = comparison.T if 0 < comparison.T < math.inf else 1.0
+    for temperature in (centre / share for share in (0.2, 0.4, 0.7, 1, 1.5, 2)):
+        if temperature == comparison.T and outcome.time_to_optimum is not None:
+            times[temperature] = outcome.time_to_optimum
+            continue
+
+        def solve(chain: Chain, T: float = temperature) -> Measure:
+            return mean_time(chain.at(T), game.optimum_mask(), game.start)
+
+        def estimate(T: float = temperature) -> Measure:
+            return _trials(comparison, outcome).time_to(T, comparison.best_welfare)
+
+        times[temperature] = _either(outcome, solve, estimate)
+    return times
+
+
+def _either(outcome: Outcome, solve: Callable[[Chain], _T], estimate: Callable[[], _T]) -> _T:
+    if outcome.chain is not None:
+        with patience(_PATIENCE_SECONDS), suppress(TooLargeError):
+            return solve(outcome.chain)
+    return estimate()
+
+
+def _trials(comparison: Comparison, outcome: Outcome) -> Trials:
+    return Trials(comparison.game, outcome.rule, comparison.seed)
+
+
+def _span(comparison: Comparison) -> float:
+    """The horizon; or past the optimum where that is cheap, and else well past the equilibrium."""
+    if comparison.horizon:
+        return comparison.horizon
+    if all(x.chain and x.chain.states.size <= _SMALL_CHAIN for x in comparison.outcomes):
+        return max(_nash_span(comparison), _past(comparison, "time_to_optimum"))
+    return 2 * _nash_span(comparison)
+
+
+def _nash_span(comparison: Comparison) -> float:
+    return max(_past(comparison, "time_to_nash"), 10 * comparison.game.states.players)
+
+
+def _past(comparison: Comparison, figure: str) -> float:
+    measures = (outcome.measures()[figure] for outcome in comparison.outcomes)
+    means = [measure.value for measure in measures if measure and measure.log < math.inf]
+    return min(5 * max(means, default=0), _LONGEST_TIME)
+
+
+def _times(last: float) -> Floats:
+    return np.unique(np.rint(np.geomspace(1, max(last, 2), _POINTS)))
+
+
+def _shares(times: Floats, happened: Bools) -> Curve:
+    """`happened` is by run and time."""
+    shares = [proportion_of(int(count), len(happened)) for count in happened.sum(axis=0)]
+    return Curve(times, *np.array([(x.value, x.low, x.high) for x in shares]).T)
+
+
+def _until_leaving(P: MarkovChain, inside: Bools) -> MarkovChain:
+    """The chain on the states inside, and one last state that stands for all the others."""
+    count, moves = int(inside.sum()), inside[P.sources()]
+    node = np.where(inside, np.cumsum(inside) - 1, count)
+    pairs = node[P.sources()[moves]] * (count + 1) + node[P.targets[moves]]
+    pairs, merged = np.unique(pairs, return_inverse=True)
+    log_moves = np.full(len(pairs), -np.inf)
+    np.logaddexp.at(log_moves, merged, P.log_moves[moves])
+    starts = np.searchsorted(pairs, np.arange(count + 2) * (count + 1))
+    targets = (pairs % (count + 1)).astype(np.int32)
+    states, log_stay = LabelledStates(range(count + 1)), np.append(P.log_stay[inside], 0.0)
+    return MarkovChain.from_logs(states, starts, targets, log_moves, log_stay)

@@ -1,0 +1,44 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import equisel as es
+from equisel.studies import curves
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    return es.compare(es.example("three-radii"), "log-linear", T=1.5, horizon=50)
+
+
+def test_a_stay_at_a_lone_optimum_is_geometric():
+    comparison = es.compare(es.games.common_payoff([[3, 0], [0, 2]]), "metropolis", T=0.1)
+    curve = curves.stay_at_optimum(comparison, comparison[0])
+    leaving = math.exp(-30) / 2
+    assert curve.values == pytest.approx(np.exp(curve.times * math.log1p(-leaving)), abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [
+        curves.arrival_at_nash,
+        curves.stay_at_optimum,
+        lambda *both: curves.welfare_over_time(*both)[0],
+    ],
+)
+def test_simulated_curves_follow_the_exact_ones(comparison, curve):
+    exact = curve(comparison, comparison[0])
+    estimate = curve(comparison, replace(comparison[0], chain=None))
+    shared = estimate.times <= exact.times[-1]
+    truth = np.interp(estimate.times, exact.times, exact.values)
+    assert exact.low is None
+    assert (abs(truth - estimate.values) <= estimate.high - estimate.low)[shared].all()
+
+
+def test_the_slope_against_inverse_temperature_is_the_traps_depth():
+    game = es.games.common_payoff([[3, 0], [0, 2]])
+    comparison = es.compare(game, "log-linear", T=0.05, start=(1, 1))
+    times = curves.time_against_temperature(comparison, comparison[0])
+    assert (times[0.025].log - times[0.05].log) / 20 == pytest.approx(2)
