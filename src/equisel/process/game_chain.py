@@ -3,8 +3,10 @@
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
+from equisel.process.adaptive_chain import AdaptiveChain
 from equisel.process.memory_chain import MemoryChain
 from equisel.process.revision_chain import RevisionChain
+from equisel.rules.adaptive_play import AdaptivePlay
 from equisel.rules.log_linear import NeighbourhoodLogit
 from equisel.rules.memory import MemoryRule
 from equisel.rules.names import parse_rule
@@ -19,6 +21,8 @@ def chain(game: Game, rule: Rule | str) -> Chain:
     rule = parse_rule(rule)
     if isinstance(rule, RevisionRule | NeighbourhoodLogit):
         return RevisionChain(game, rule)
+    if isinstance(rule, AdaptivePlay):
+        return AdaptiveChain(game, rule)
     if isinstance(rule, MemoryRule):
         return MemoryChain(game, rule)
     raise InputError(f"{rule.name} has no finite chain, so it has no exact analysis; simulate it")

@@ -10,6 +10,8 @@ import numpy as np
 from equisel.errors import TooLargeError
 from equisel.markov.chain import CostGraph
 from equisel.markov.states import Projection, State, StateSpace
+from equisel.markov.zero_noise.stability import Stability, stability
+from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.limits import require_memory, require_states
 from equisel.numerics.spelling import spell_count
@@ -124,6 +126,26 @@ class MemoryChain(PlayedChain):
             for first in range(0, len(codes), rows):
                 yield codes[first : first + rows]
                 advance(rows)
+
+
+class RemarkedStability(Stability):
+    """With what the rule has to say, such as its rate of experiments."""
+
+    def __init__(self, chain: MemoryChain, remark: str) -> None:
+        super().__init__(chain)
+        self.remark = remark
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"remark": self.remark}
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}\n\n{paragraph(self.remark)}"
+
+
+@stability.register
+def _stability(chain: MemoryChain) -> Stability:
+    remark = chain.rule.remark(chain.game)
+    return RemarkedStability(chain, remark) if remark else Stability(chain)
 
 
 def _distinct(codes: Longs) -> Longs:

@@ -11,6 +11,7 @@ from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.spelling import spell_count
 from equisel.numerics.terms import add_terms
 from equisel.process.rows import Rows, RowWriter
+from equisel.rules.best_reply import BestOrMistake
 from equisel.rules.choice import Choice, Slate
 
 _MOST_TERMS = 4 * 10**9
@@ -75,38 +76,78 @@ class CountRows(SimultaneousRows):
     Entry e stands for the counts of state e on every action but the last, which takes the rest.
     """
 
+    counts: Ints
+    """By entry and action, with all the players placed."""
     fewer: Longs
     """By entry and action: the entry with one player fewer on it, or -1."""
     order: Longs
     """The entries by their number of players off the last action."""
     reach: Longs
     """By number of players: how many entries of `order` they can make."""
+    log_factorials: Floats
+    own_costs: Floats
+    own_logs: Floats
+    """With `own_costs`, by mover and action: the law of one of its players."""
     tolerance: float
 
     def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
-        for entry in range(len(self.costs)):
-            self.costs[entry], self.log_factors[entry] = math.inf, 0.0
-        self.costs[0], placed = 0.0, 0
-        for mover in range(block.choices.shape[1]):
+        """The most players that choose alike are placed at once: under best reply, mostly all."""
+        movers = len(self.own_costs)
+        for mover in range(movers):
             if block.copies[row, mover] > 0:
                 self.weigh_with_inertia(block, row, mover, beta)
-            for _ in range(block.copies[row, mover]):
+                for action in range(movers):
+                    self.own_costs[mover, action] = self.slate.costs[action]
+                    self.own_logs[mover, action] = self.slate.factors[action]
+        leader, placed = 0, 0
+        for mover in range(movers):
+            alike = 0
+            for other in range(movers):
+                alike += block.copies[row, other] * self.are_alike(mover, other)
+            if block.copies[row, mover] > 0 and alike > placed:
+                leader, placed = mover, alike
+        self.place(leader, placed)
+        for mover in range(movers):
+            for _ in range(block.copies[row, mover] * (not self.are_alike(leader, mover))):
                 placed += 1
                 for position in range(self.reach[placed] - 1, -1, -1):
-                    self.add_player(self.order[position], beta)
+                    self.add_player(mover, self.order[position], beta, rows.wants_factors())
         for entry in range(len(self.costs)):
             move = self.emit(block.first + row, entry, entry, beta, rows, move)
         return move
 
-    def add_player(self, entry: int, beta: float) -> None:
+    def are_alike(self, mover: int, other: int) -> bool:
+        alike = True
+        for action in range(len(self.own_costs)):
+            alike &= self.own_costs[mover, action] == self.own_costs[other, action]
+            alike &= self.own_logs[mover, action] == self.own_logs[other, action]
+        return alike
+
+    def place(self, mover: int, players: int) -> None:
+        """The multinomial law of so many players who choose as the mover's do."""
+        last, unplaced = len(self.own_costs) - 1, len(self.reach) - 1 - players
+        for entry in range(len(self.costs)):
+            cost, log_factor = math.inf, 0.0
+            if self.counts[entry, last] >= unplaced:
+                cost, log_factor = 0.0, self.log_factorials[players]
+                for action in range(last + 1):
+                    count = self.counts[entry, action] - unplaced * (action == last)
+                    cost += count * self.own_costs[mover, action]
+                    log_factor += count * self.own_logs[mover, action] - self.log_factorials[count]
+            self.costs[entry], self.log_factors[entry] = cost, log_factor
+
+    def add_player(self, mover: int, entry: int, beta: float, wants_factors: bool) -> None:
         cost, log_factor = math.inf, 0.0
         for action in range(self.fewer.shape[1]):
             source = self.fewer[entry, action]
             if source >= 0:
-                other = self.costs[source] + self.slate.costs[action]
+                other = self.costs[source] + self.own_costs[mover, action]
                 other = cost if abs(other - cost) <= self.tolerance else other
-                other_log_factor = self.log_factors[source] + self.slate.factors[action]
-                cost, log_factor = add_terms(cost, log_factor, other, other_log_factor, beta)
+                if wants_factors:
+                    other_log_factor = self.log_factors[source] + self.own_logs[mover, action]
+                    cost, log_factor = add_terms(cost, log_factor, other, other_log_factor, beta)
+                else:
+                    cost = min(cost, other)
         self.costs[entry], self.log_factors[entry] = cost, log_factor
 
 
@@ -117,7 +158,10 @@ def simultaneous_rows(
     states = survey.states
     is_population = isinstance(states, Counts)
     entries = states.size if is_population else math.prod(survey.widths)
-    terms = states.size * entries * (states.players if is_population else 1)
+    terms = states.size * entries
+    if is_population:
+        mostly_alike = rate == 1 and isinstance(choice, BestOrMistake)
+        terms *= min(states.players, len(states.shape) ** 2) if mostly_alike else states.players
     if terms > _MOST_TERMS:
         raise TooLargeError(
             f"with several revisers a step, this chain takes {spell_count(terms)} terms to build, "
@@ -139,4 +183,7 @@ def simultaneous_rows(
         np.cumsum(np.bincount(off_last, minlength=states.players + 1)),
     )
     tolerance = slate.tolerance * states.players
-    return CountRows(*shared, table, order, reach, tolerance), entries * (entries - 1)
+    log_factorials = np.array([math.lgamma(count + 1) for count in range(states.players + 1)])
+    laws = np.zeros((2, len(units), len(units)))
+    writer = CountRows(*shared, counts, table, order, reach, log_factorials, *laws, tolerance)
+    return writer, entries * (entries - 1)

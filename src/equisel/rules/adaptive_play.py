@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from equisel.errors import InputError
+from equisel.errors import InputError, TooLargeError
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Longs
@@ -19,6 +19,8 @@ from equisel.numerics.ticks import EXACT_LIMIT, RELATIVE_TOLERANCE, Scale
 from equisel.rules.dynamics import Dynamics
 from equisel.rules.memory import MemoryDynamics, MemoryRule, Successors, Terms, players_of
 from equisel.rules.roster import Roster
+
+_LONGEST_ANALYSED = 10**6
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class AdaptivePlay(MemoryRule):
         )
 
     def successors(self, game: Game) -> Successors:
+        if self.memory > _LONGEST_ANALYSED:
+            raise TooLargeError(
+                f"an exact analysis takes a memory of at most {_LONGEST_ANALYSED:,}; use simulate"
+            )
         return Histories(Roster(game), self.memory, self.sample)
 
 

@@ -74,6 +74,10 @@ class MemoryRule(Rule):
     def successors(self, game: Game) -> Successors:
         raise NotImplementedError
 
+    def remark(self, game: Game, temperature: float | None = None) -> str:
+        """What a reader of any result should also be told."""
+        return ""
+
 
 class MemoryDynamics(Dynamics):
     """Tells the players apart, even in a population, since each has a past of its own."""

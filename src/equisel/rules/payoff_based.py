@@ -94,14 +94,29 @@ class PayoffDynamics(MemoryDynamics):
             self.baselines[player] = self.play.payoff(self.mover(player), self.actions[player])
 
     def step(self, stream: Stream, beta: float) -> bool:
-        players = len(self.actions)
+        self.resume(beta)
+        draw = stream.uniform()
+        return (draw < self.memo[2] or self.stale[0]) and self.act(draw, stream, beta)
+
+    def leaping(self) -> tuple[Dynamics, float]:
+        return self, 10.0 * len(self.actions)
+
+    def resume(self, beta: float) -> None:
         if beta != self.memo[0]:
             self.memo[0], self.memo[1] = beta, math.log1p(-boltzmann(self.exponent, beta))
-            self.memo[2] = -math.expm1(players * self.memo[1])
-        draw = stream.uniform()
-        anyone = draw < self.memo[2]
-        if not (anyone or self.stale[0]):
-            return False
+            self.memo[2] = -math.expm1(len(self.actions) * self.memo[1])
+
+    def leap(self, stream: Stream, beta: float, most: float) -> tuple[float, bool]:
+        self.resume(beta)
+        steps = 1.0 if self.stale[0] else stream.wait(self.memo[2])
+        if steps > most:
+            return most, False
+        draw = stream.uniform() * (1.0 if self.stale[0] else self.memo[2])
+        return steps, self.act(draw, stream, beta)
+
+    def act(self, draw: float, stream: Stream, beta: float) -> bool:
+        """A step whose first experimenter, if any, is decided by the uniform `draw`."""
+        players, anyone = len(self.actions), draw < self.memo[2]
         for player in range(players):
             self.before[player], self.trying[player] = self.actions[player], False
         # The gaps between experimenters are geometric. All choose before any moves.
@@ -113,9 +128,10 @@ class PayoffDynamics(MemoryDynamics):
             self.trying[player] = True
             position = player + 1 + math.log1p(-stream.uniform()) / self.memo[1]
         self.stale[0] = anyone
-        return self.learn(stream, beta)
+        self.learn(stream, beta)
+        return anyone
 
-    def learn(self, stream: Stream, beta: float) -> bool:
+    def learn(self, stream: Stream, beta: float) -> None:
         """Play the trials, which wait in `before`, and go back on those that are turned down."""
         for player in range(len(self.actions)):
             trial, self.before[player] = self.before[player], self.actions[player]
@@ -128,12 +144,9 @@ class PayoffDynamics(MemoryDynamics):
                 if (stream.uniform() * (1 + odds) < 1) != (gain > 0):
                     continue
             self.baselines[player], self.trying[player] = payoff, False
-        changed = False
         for player in range(len(self.actions)):
             if self.trying[player]:
                 self.switch(player, self.before[player])
-            changed |= self.actions[player] != self.before[player]
-        return changed
 
 
 class Baselines(Successors):

@@ -1,0 +1,113 @@
+"""Self-assembly of identical atoms into copies of a tree (Fox and Shamma, 2009)."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.markov.chain import Chain, CostGraph
+from equisel.markov.states import State
+from equisel.markov.zero_noise.stability import Stability, stability
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.limits import whole_number
+from equisel.numerics.spelling import plural
+from equisel.numerics.ticks import Scale
+from equisel.process.assembly_dynamics import assembly_dynamics, read_table, write_table
+from equisel.process.assembly_stability import FewestComponents
+from equisel.process.assembly_states import AssemblyStates, Moves, list_shapes
+from equisel.process.assembly_target import SINGLE, Target
+from equisel.rules.dynamics import Dynamics
+
+_MOST_ATOMS = 10**8
+_MOST_STATES_SOLVED = 2**20
+
+
+def self_assembly(target_tree: Any, atoms: int, root: Hashable | None = None) -> "SelfAssembly":
+    """The chain in which `atoms` atoms bond into copies of a rooted tree.
+
+    The tree is a NetworkX tree, ``{child: parent}`` or a list of (parent, child) edges. Its root is
+    `root`, else the node with no parent, else the first node. A step draws one pair of atoms.
+    """
+    atoms = whole_number(atoms, "the number of atoms", 1)
+    if atoms > _MOST_ATOMS:
+        raise TooLargeError(f"{atoms:,} atoms are past the limit of {_MOST_ATOMS:,}")
+    return SelfAssembly(Target(target_tree, root), atoms)
+
+
+class SelfAssembly(Chain):
+    """A state is a tuple of (nodes, count) pairs: how many components there are of each shape."""
+
+    cost_scale = Scale()
+
+    def __init__(self, target: Target, atoms: int) -> None:
+        self._target, self._atoms = target, atoms
+
+    @property
+    def atoms(self) -> int:
+        return self._atoms
+
+    @property
+    def start(self) -> State:
+        """All singles."""
+        return self._target.state({SINGLE: self._atoms})
+
+    def sizes(self, state: State) -> dict[int, int]:
+        """The number of components of each size, the largest first."""
+        sizes: Counter[int] = Counter()
+        for shape, count in self._target.census(state, self._atoms).items():
+            sizes[shape.bit_count()] += count
+        return dict(sorted(sizes.items(), reverse=True))
+
+    def components(self, state: State) -> int:
+        """The number of components, singles included."""
+        return sum(self.sizes(state).values())
+
+    @cached_property
+    def states(self) -> AssemblyStates:
+        return AssemblyStates(self._target, self._atoms)
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return self.states.moves()
+
+    def build_graph(self) -> CostGraph:
+        moves = self._moves
+        return CostGraph(moves.starts, moves.targets, moves.breaks.astype(float), self.cost_scale)
+
+    def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
+        moves, size, pairs = self._moves, self.states.size, max(1, math.comb(self._atoms, 2))
+        sources = np.repeat(np.arange(size), np.diff(moves.starts))
+        # Whole numbers of pairs, so staying loses no digit: those that cannot act, or fail to.
+        idle = pairs - np.bincount(sources, moves.pairs, size).round()
+        bonded = np.bincount(sources, moves.pairs * moves.breaks, size)
+        staying = idle - bonded * math.expm1(-self.cost_scale.beta(temperature))
+        with np.errstate(divide="ignore"):
+            return np.log(moves.pairs / pairs), np.log(staying / pairs)
+
+    def dynamics(self) -> Dynamics:
+        return assembly_dynamics(self._target, self._atoms)
+
+    def encode(self, state: State) -> Ints:
+        census = self._target.census(state, self._atoms)
+        return write_table(self._target, self._atoms, census).ravel()
+
+    def decode(self, vectors: Any) -> list[State]:
+        target = self._target
+        return [target.state(read_table(target, self._atoms, vector)) for vector in vectors]
+
+    def __repr__(self) -> str:
+        nodes = plural(len(self._target.nodes), "node")
+        return f"<Self-assembly of {plural(self._atoms, 'atom')} into a tree of {nodes}>"
+
+
+@stability.register
+def _stability(chain: SelfAssembly) -> Stability | FewestComponents:
+    try:
+        list_shapes(chain._target, chain.atoms, _MOST_STATES_SOLVED)
+    except TooLargeError:
+        return FewestComponents(chain._target, chain.atoms)
+    return Stability(chain)

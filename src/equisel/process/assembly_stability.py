@@ -1,0 +1,67 @@
+"""The stable states of self-assembly where its chain is too large to solve.
+
+They are those with the fewest components (Fox and Shamma, 2009): one component fewer costs one
+break at the cheapest, and one more costs two.
+"""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from equisel.errors import TooLargeError
+from equisel.markov.states import State
+from equisel.markov.zero_noise.wording import paragraph
+from equisel.numerics.spelling import plural, spell_some
+from equisel.process.assembly_target import Target
+from equisel.result import Result
+
+_MOST_LISTED, _SHOWN = 10_000, 4
+
+
+class FewestComponents(Result):
+    """A stable state has `components` components, at most `most_incomplete` of them incomplete."""
+
+    def __init__(self, target: Target, atoms: int) -> None:
+        self._target, self._missing = target, -atoms % len(target.nodes)
+        self.components = -(-atoms // len(target.nodes))
+        self.most_incomplete = min(self._missing, self.components)
+
+    @property
+    def stable(self) -> list[State]:
+        if self._listed is None:
+            raise TooLargeError(
+                f"the stable states are all those with {plural(self.components, 'component')}, "
+                "and they are too many to list"
+            )
+        return list(self._listed)
+
+    @cached_property
+    def _listed(self) -> list[State] | None:
+        """Take the missing atoms off complete assemblies, one leaf at a time."""
+        target = self._target
+        found = {frozenset({target.complete: self.components}.items())}
+        for _ in range(self._missing):
+            censuses, found = [Counter(dict(census)) for census in found], set()
+            for census in censuses:
+                for shape in census:
+                    for leaf in target.leaves(shape):
+                        after = census - Counter([shape]) + Counter([shape ^ 1 << leaf])
+                        found.add(frozenset(after.items()))
+                if len(found) > _MOST_LISTED:
+                    return None
+        return [target.state(dict(census)) for census in sorted(map(sorted, found))]
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = {"components": self.components, "most_incomplete": self.most_incomplete}
+        return {"stable": self._listed, **counts}
+
+    def __str__(self) -> str:
+        text = f"Stochastically stable: every state with {plural(self.components, 'component')}"
+        if self._listed is not None:
+            shown = map(self._target.spell, self._listed[:_SHOWN])
+            text += f", namely {spell_some(shown, len(self._listed), '; ')}"
+        incomplete = f"At most {self.most_incomplete:,}" if self.most_incomplete else "None"
+        return paragraph(
+            f"{text}. {incomplete} of the components can be incomplete. The chain is too large to "
+            "solve, so this comes from Fox and Shamma's theorem that the fewest components win."
+        )

@@ -1,0 +1,1 @@
+"""Adaptive play's stable conventions from bounds on its resistances, with no history listed."""

@@ -1,0 +1,205 @@
+"""What bounds on the resistances say about adaptive play's stable conventions."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.markov.chain import Chain
+from equisel.markov.states import State
+from equisel.markov.zero_noise.stability import Stability
+from equisel.markov.zero_noise.wording import paragraph
+from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.spelling import spell_count, spell_number, spell_table
+from equisel.process.conventions.anchors import find_anchors
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from equisel.process.adaptive_chain import AdaptiveChain
+
+_NO_PATH = 2.0**40
+_MOST_COLUMNS = 6
+
+
+class ConventionBounds(Result):
+    """Proved bounds on resistances and stochastic potentials, counted in mistakes.
+
+    A convention is a profile that noiseless play never leaves. A cycle in which play may end
+    instead goes by one of its profiles, and `classes` has the others.
+    """
+
+    def __init__(self, chain: "AdaptiveChain") -> None:
+        roster, rule = chain.successors.roster, chain.rule
+        self.chain, self._states, self._state_of = chain, chain.game.states, roster.state_of
+        self._found = found = find_anchors(roster, rule.memory, rule.sample)
+        count = len(found.profiles)
+        self._least, self._most = np.zeros(count), np.full(count, np.inf)
+        if found.complete:
+            self._least, self._most = _potentials(found.lower), _potentials(found.upper)
+        possible = self._least <= self._most.min(initial=np.inf)
+        rivals = np.where(np.eye(count), np.inf, self._least).min(axis=1, initial=np.inf)
+        certain = (self._most <= rivals) & (self._most < np.inf)
+        if found.dominant.any():
+            possible = certain = found.dominant
+        if found.complete or found.dominant.any():
+            self._sure = found.played[certain].any(axis=0) | found.played[possible].all(axis=0)
+            self._open = found.playable[possible].any(axis=0)
+        else:
+            self._sure, self._open = (np.full(len(roster.state_of), x) for x in (False, True))
+
+    @property
+    def decided(self) -> bool:
+        """Whether the bounds settle which profiles are stable."""
+        return bool((self._sure == self._open).all())
+
+    @property
+    def exact(self) -> bool:
+        """Whether they also meet, on every resistance and potential."""
+        found = self._found
+        return self.decided and found.complete and bool((found.lower == found.upper).all())
+
+    @property
+    def stable(self) -> list[State]:
+        """The stable profiles. Raises TooLargeError unless they are `decided`."""
+        if not self.decided:
+            raise TooLargeError(
+                f"the histories are too many to list, and {self._doubt()}; "
+                "see `candidates`, shorten the memory and the sample, or use simulate"
+            )
+        return self.candidates
+
+    @property
+    def candidates(self) -> list[State]:
+        """The profiles that the bounds do not rule out."""
+        return self._read(self._open)
+
+    @property
+    def conventions(self) -> list[State]:
+        return self._read(self._found.profiles[self._found.is_convention])
+
+    @property
+    def classes(self) -> list[list[State]]:
+        """For each place where noiseless play was found to end, the profiles seen there."""
+        return [self._read(played) for played in self._found.played]
+
+    def resistance_bounds(self, x: State, y: State) -> tuple[float, float]:
+        """The least and the most that the cheapest path from x to y can cost."""
+        pair = self._place(x), self._place(y)
+        return float(self._found.lower[pair]), float(self._found.upper[pair])
+
+    def resistance(self, x: State, y: State) -> float:
+        """The fewest mistakes from x to y. Raises TooLargeError unless the bounds meet."""
+        low, high = self.resistance_bounds(x, y)
+        if low < high:
+            raise TooLargeError(
+                f"the histories are too many to list, and this resistance is only known to be "
+                f"{_spell_range(low, high)}; use resistance_bounds"
+            )
+        return low
+
+    def potential_bounds(self, x: State) -> tuple[float, float]:
+        place = self._place(x)
+        return float(self._least[place]), float(self._most[place])
+
+    def _place(self, state: State) -> int:
+        inside = self._state_of == self._states.index(state)
+        places = np.flatnonzero(self._found.played[:, inside].any(axis=1))
+        own = np.flatnonzero(inside[self._found.profiles])
+        if not len(places) or not (len(own) or self._found.complete):
+            raise InputError(
+                f"there are bounds only where noiseless play ends, and {state!r:.60} is no such "
+                f"place; the conventions are {self.conventions!r:.200}"
+            )
+        if not len(own):
+            name = self._states[int(self._state_of[self._found.profiles[places[0]]])]
+            raise InputError(f"{state!r:.60} is part of a cycle, which goes by {name!r:.60}")
+        return int(own[0])
+
+    def _read(self, profiles: Any) -> list[State]:
+        return self._states.take(np.unique(self._state_of[profiles]))
+
+    def _spell(self, profiles: Bools) -> str:
+        return self._states.spell_indices(np.unique(self._state_of[profiles]), 6)
+
+    def _doubt(self) -> str:
+        if not self._found.complete:
+            return (
+                "with so large a share of the memory sampled, the bounds cannot rule out other "
+                "places where noiseless play ends"
+            )
+        return f"the bounds do not decide on {self._spell(self._open & ~self._sure)}"
+
+    def _names(self) -> list[State]:
+        return self._states.take(self._state_of[self._found.profiles])
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The bounds on each resistance."""
+        import pandas as pd
+
+        return pd.DataFrame(self._resistances(), columns=["from", "to", "lower", "upper"])
+
+    def _resistances(self) -> list[dict[str, Any]]:
+        names, found = self._names(), self._found
+        return [
+            {"from": names[x], "to": names[y], "lower": low, "upper": float(found.upper[x, y])}
+            for x, row in enumerate(found.lower.tolist())
+            for y, low in enumerate(row)
+            if x != y
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        about = zip(self.classes, self._least.tolist(), self._most.tolist(), strict=True)
+        return {
+            "stable": self.candidates if self.decided else None,
+            "decided": self.decided,
+            "exact": self.exact,
+            "candidates": self.candidates,
+            "conventions": self.conventions,
+            "classes": [{"states": states, "potential_bounds": ends} for states, *ends in about],
+            "resistances": self._resistances(),
+        }
+
+    def __str__(self) -> str:
+        answer = f"Stochastically stable: {self._spell(self._open)}."
+        if not self.decided:
+            answer = f"The stable set is not known: {self._doubt()}."
+            answer += f" Certainly stable: {self._spell(self._sure)}." * bool(self._sure.any())
+        elif not self._found.complete:
+            answer += " It is harder to leave than to reach from any history."
+        histories = f"{len(self._state_of):,}^{spell_count(self.chain.rule.memory)}"
+        method = f"The {histories} histories were not listed. "
+        if len(self._least) == 1 and self._found.complete:
+            method += "Even without noise, play ends there from every start." * self.decided
+        elif len(self._least) > 1:
+            method += (
+                "Each resistance, the fewest mistakes from one convention to another, lies between "
+                "a lower bound from players who forget nothing and the cost of a path that was "
+                "found." + " The bounds meet, so these values are exact." * self.exact
+            )
+            return f"{paragraph(answer)}\n\n{paragraph(method)}\n{self._table()}"
+        return f"{paragraph(answer)}\n\n{paragraph(method)}"
+
+    def _table(self) -> str:
+        found, count = self._found, len(self._least)
+        columns = range(count if count <= _MOST_COLUMNS else 0)
+        rows = [["", "convention", "potential", *(f"to {y + 1}" for y in columns)]]
+        for x, name in enumerate(map(self._states.spell, self._names())):
+            costs = (_spell_range(found.lower[x, y], found.upper[x, y]) for y in columns)
+            label = name if found.is_convention[x] else f"the cycle through {name}"
+            potential = _spell_range(self._least[x], self._most[x]) if found.complete else "unknown"
+            rows.append([str(x + 1), label, potential, *costs])
+        return spell_table(rows, left=2)
+
+
+def _potentials(resistances: Floats) -> Floats:
+    """The cost of the cheapest tree into each anchor, which no resistance lowers by rising."""
+    costs = np.asarray(Stability(Chain.from_costs(resistances.clip(max=_NO_PATH))).potential)
+    return np.where(costs < _NO_PATH, costs, np.inf)
+
+
+def _spell_range(low: float, high: float) -> str:
+    if high == np.inf:
+        return f"at least {spell_number(low, 15)}"
+    return spell_number(low, 15) + f" to {spell_number(high, 15)}" * bool(high > low)

@@ -1,0 +1,125 @@
+"""Which samples make which actions best replies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from equisel.errors import TooLargeError
+from equisel.numerics.arrays import Bools, Ints, Longs
+from equisel.numerics.record import Record
+from equisel.numerics.spelling import spell_count
+from equisel.rules.adaptive_play import tie_tolerance
+from equisel.rules.roster import Roster
+
+_MOST_ENTRIES = 2**25
+
+
+class Need(NamedTuple):
+    """`action` is a best reply to the sample of any row of `counts`, if that much has been played.
+
+    Actions are numbered through all the players, and so are the columns.
+    """
+
+    player: int
+    action: int
+    counts: Ints
+
+
+class ReplyTable(Record):
+    """Whether some sample of a history makes an action a best reply: whether it is *free*.
+
+    A history's *cell* is its count of each profile of the others but the last, cut off at the
+    sample size. The table holds the least count of that last one which frees the action.
+    """
+
+    sample: int
+    actions: Longs
+    """By profile and player."""
+    faced: Longs
+    """By profile and player: the number of the others' profile."""
+    kinds: Longs
+    """By player: how many profiles the others have."""
+    firsts: Longs
+    """By player, its last action and its next: where the cells start, or -1 if not allowed."""
+    least: Ints
+
+    def cell(self, player: int, counts: Longs) -> int:
+        cell = 0
+        for kind in range(self.kinds[player] - 1):
+            cell = cell * (self.sample + 1) + min(counts[player, kind], self.sample)
+        return cell
+
+    def is_free(self, player: int, last: int, action: int, cell: int, counts: Longs) -> bool:
+        first, held = self.firsts[player, last, action], counts[player, self.kinds[player] - 1]
+        return first >= 0 and self.least[first + cell] <= min(held, self.sample)
+
+
+def list_replies(roster: Roster, sample: int) -> tuple[ReplyTable, list[Need]]:
+    shape, actions = np.array(roster.profiles.shape), roster.actions.T.astype(np.int64)
+    slots, kinds = shape.cumsum() - shape, roster.profiles.size // shape
+    menus = [_menus(roster, player) for player in range(len(shape))]
+    _require_room(menus, kinds, sample)
+    faced, firsts = np.empty_like(actions), np.full((len(shape), *[shape.max()] * 2), -1)
+    tables, needs, tolerance = [], [], tie_tolerance(roster, sample)
+    for player, stride in enumerate(roster.profiles.strides):
+        others = np.flatnonzero(actions[:, player] == 0)
+        against = np.add.outer(others, stride * np.arange(shape[player]))
+        faced[against, player] = np.arange(len(others))[:, np.newaxis]
+        samples = _samples(len(others), sample)
+        totals = samples @ roster.payoffs[player][against]
+        holds = np.zeros((len(others), shape.sum()), dtype=np.int32)
+        np.put_along_axis(holds, np.delete(actions[others] + slots, player, axis=1), 1, axis=1)
+        for menu, lasts in menus[player].items():
+            best = totals >= totals[:, menu].max(axis=1, keepdims=True) - tolerance
+            for action in menu:
+                firsts[player, lasts, action] = sum(map(len, tables))
+                tables.append(_least_last(samples, best[:, action], sample))
+                counts = samples[best[:, action]] @ holds
+                # A reply that depends on the last action needs that action to have been played.
+                own = np.eye(shape.sum(), dtype=np.int32)[slots[player] + np.array(lasts)]
+                variants = [counts] if len(lasts) == shape[player] else [counts + k for k in own]
+                needs += [Need(player, slots[player] + action, k) for k in variants if len(k)]
+    actions, faced = np.ascontiguousarray(actions), np.ascontiguousarray(faced)
+    return ReplyTable(sample, actions, faced, kinds, firsts, np.concatenate(tables)), needs
+
+
+def _menus(roster: Roster, player: int) -> dict[tuple[int, ...], list[int]]:
+    """Each set of allowed actions, and the last actions that have it."""
+    rows = np.unique(np.column_stack([roster.actions[player], roster.options[player]]), axis=0)
+    if len(rows) > roster.profiles.shape[player]:
+        raise TooLargeError(
+            "bounds on adaptive play need the moves of a player not to depend on the others"
+        )
+    menus: dict[tuple[int, ...], list[int]] = {}
+    for last, *options in rows.tolist():
+        menus.setdefault(tuple(sorted(set(options) - {-1})), []).append(last)
+    return menus
+
+
+def _require_room(menus: list[dict[tuple[int, ...], list[int]]], kinds: Longs, sample: int) -> None:
+    entries = sum(
+        sum(map(len, own)) * (sample + 1) ** (count - 1)
+        for own, count in zip(menus, kinds.tolist(), strict=True)
+    )
+    if entries > _MOST_ENTRIES:
+        raise TooLargeError(
+            f"bounds on adaptive play need a table of {spell_count(entries)} best replies, "
+            f"and the limit is {spell_count(_MOST_ENTRIES)}"
+        )
+
+
+def _samples(kinds: int, sample: int) -> Ints:
+    """Every way to spread `sample` periods over the kinds."""
+    rows = np.full((1, 1), sample, dtype=np.int32)
+    for _ in range(kinds - 1):
+        owner, taken = np.nonzero(np.arange(sample + 1) <= rows[:, -1:])
+        rows = np.column_stack([rows[owner, :-1], taken, rows[owner, -1] - taken])
+    return rows.astype(np.int32)
+
+
+def _least_last(samples: Ints, chosen: Bools, sample: int) -> Ints:
+    least = np.full((1, *[sample + 1] * (samples.shape[1] - 1)), sample + 1, dtype=np.int32)
+    least[np.zeros(chosen.sum(), dtype=int), *samples[chosen, :-1].T] = samples[chosen, -1]
+    for axis in range(1, least.ndim):
+        np.minimum.accumulate(least, axis=axis, out=least)
+    return least.ravel()
