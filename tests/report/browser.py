@@ -14,11 +14,12 @@ _FAULTS = """() => {
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   for (const svg of document.querySelectorAll("figure > svg")) {
     const frame = svg.getBoundingClientRect();
+    const zoom = frame.width / svg.viewBox.baseVal.width;
     const labels = [...svg.querySelectorAll("text")].filter(label => label.textContent.trim());
     const boxes = labels.map(label => label.getBoundingClientRect());
     labels.forEach((label, k) => {
       const box = boxes[k], text = label.textContent;
-      const size = parseFloat(getComputedStyle(label).fontSize) * frame.width / svg.viewBox.baseVal.width;
+      const size = parseFloat(getComputedStyle(label).fontSize) * zoom;
       if (size < 8) faults.push(`too small: ${text}`);
       if (box.left < frame.left - 1 || box.right > frame.right + 1 ||
           box.top < frame.top - 2 || box.bottom > frame.bottom + 2) faults.push(`cut off: ${text}`);
@@ -26,7 +27,8 @@ _FAULTS = """() => {
         const across = Math.min(box.right, other.right) - Math.max(box.left, other.left);
         const down = Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top);
         // A box is taller than its letters.
-        if (across > 1 && down > size / 4) faults.push(`overlap: ${text} and ${labels[j].textContent}`);
+        if (across > 1 && down > size / 4)
+          faults.push(`overlap: ${text} and ${labels[j].textContent}`);
       });
     });
   }

@@ -12,7 +12,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from equisel.numerics.spelling import spell_number
 
@@ -95,6 +95,10 @@ def steps_axis(axes: Axes) -> None:
     """A logarithmic axis of steps, labelled in plain text."""
     axes.set(xscale="log", xlabel="steps (revision opportunities)", xmargin=0)
     plain_log_ticks(axes.xaxis)
+
+
+def round_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -20,6 +20,7 @@ from equisel.plot.canvas import (
     drawing,
     new_figure,
     plain,
+    round_ticks,
     steps_axis,
 )
 from equisel.studies import curves
@@ -82,7 +83,7 @@ def first_equilibrium(comparison: Comparison) -> Figure:
     axes.set(title="Welfare of the first equilibrium", xlabel="welfare", yticks=[])
     axes.set_ylim(len(comparison.outcomes) - 0.4, -0.6)
     axes.spines["left"].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    round_ticks(axes.xaxis)
     add_legend(figure, axes)
     exact = all(x.first_welfare is None or x.first_welfare.exact for x in comparison.outcomes)
     add_note(
@@ -126,8 +127,8 @@ def temperature(comparison: Comparison) -> Figure:
     if not seen:
         raise InputError("no rule has a finite mean time above zero to draw against temperature")
     axes.set_xlabel("1 / T")
-    axes.xaxis.set_major_locator(MaxNLocator(6))
-    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    round_ticks(axes.xaxis)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_formatter(
         FuncFormatter(lambda power, _: spell_log(power * math.log(10), 2))
     )

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from equisel.markov.chain import Chain
 from equisel.markov.zero_noise.cycle import Cycle
@@ -18,7 +17,7 @@ from equisel.markov.zero_noise.reading import spell_states
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats
 from equisel.numerics.spelling import spell_count, spell_number
-from equisel.plot.canvas import COLOURS, INK, add_note, drawing, new_figure, plain
+from equisel.plot.canvas import COLOURS, INK, add_note, drawing, new_figure, plain, round_ticks
 from equisel.plot.diagram import Arrow, Node, draw_diagram, on_circle
 
 _WELLS, _CLASSES, _NODES, _ARROWS = 12, 8, 9, 24
@@ -37,10 +36,10 @@ def barrier_tree(cycles: Hierarchy) -> Figure:
     axes.plot([height, height * 1.08 or 1], [row, row], color=INK, lw=1.3)
     colours = [COLOURS[2] if well.holds_stable else COLOURS[1] for well in wells]
     axes.scatter(floors, range(len(wells)), 36, colours, zorder=3)
-    labels = [plain(_name(cycles, well), 22) for well in wells]
+    labels = [plain(_name(cycles, well), 27) for well in wells]
     axes.set_yticks(range(len(wells)), labels, fontsize=9)
     axes.set(xlabel="height above the stable states", ylim=(len(wells) - 0.4, -0.6))
-    axes.xaxis.set_major_locator(MaxNLocator(6))
+    round_ticks(axes.xaxis)
     axes.grid(axis="y", color="#eeeeee")
     axes.set_axisbelow(True)
     figure.suptitle("Barrier tree", x=0.01, ha="left", fontsize=11)
@@ -112,22 +111,30 @@ def _tree_places(tree: dict[int, int], count: int) -> Floats:
 def level_graph(level: Level) -> Figure:
     table = level.to_pandas()
     shown = list(level) if len(level) <= _NODES else _around_deepest(level.hierarchy, table)
-    place = {cycle.number: number for number, cycle in enumerate(shown)}
-    moves = table[table.source.isin(place) & table.target.isin(place)].sort_values(
-        "excess", kind="stable"
-    )
+    numbers = [cycle.number for cycle in shown]
+    moves = table[table.source.isin(numbers) & table.target.isin(numbers)]
+    moves = moves.sort_values("excess", kind="stable")
     arrows = [
-        Arrow(place[x], place[y], f"{spell_number(cost, 3)}/{spell_number(excess, 3)}", excess == 0)
+        Arrow(numbers.index(x), numbers.index(y), _spell_costs(cost, excess), excess == 0)
         for x, y, cost, excess in moves[:_ARROWS].itertuples(index=False)
     ]
-    note = "Labels are V/V*. Play takes the solid arrows; green holds a stable state."
+    note = "Labels are V/V*, and none means free. Play takes the solid arrows. Green is stable."
     if len(shown) < len(level):
-        note += f" Shown: {len(shown)} of {spell_count(len(level))} cycles, the deepest and their ways out."
+        total = spell_count(len(level))
+        note += f" Shown: {len(shown)} of {total} cycles, the deepest and their ways out."
     if len(moves) > _ARROWS:
         note += f" The {len(moves) - _ARROWS} least likely arrows are left out."
-    nodes = [Node(x.spell(width=40), x.holds_stable, x.exit_height > 0) for x in shown]
+    labels = (x.spell(width=40)[1:-1] if x.size == 1 else x.spell(width=40) for x in shown)
+    nodes = [
+        Node(label, x.holds_stable, x.exit_height > 0)
+        for label, x in zip(labels, shown, strict=True)
+    ]
     title, height = f"Level {level.order} of Algorithm 1", 3.4 if len(shown) > 2 else 1.2
-    return draw_diagram(title, nodes, on_circle(len(shown)), arrows, note, height, bend=0.22)
+    return draw_diagram(title, nodes, on_circle(len(shown), arrows), arrows, note, height, 0.18)
+
+
+def _spell_costs(cost: float, excess: float) -> str:
+    return f"{spell_number(cost, 3)}/{spell_number(excess, 3)}" if cost else ""
 
 
 def _around_deepest(cycles: Hierarchy, moves: Any) -> list[Cycle]:
@@ -135,7 +142,7 @@ def _around_deepest(cycles: Hierarchy, moves: Any) -> list[Cycle]:
     likely = moves[moves.excess == 0]
     shown: list[int] = []
     for number in likely.drop_duplicates("source").nlargest(_NODES, "cost").source:
-        for _ in range(4):
+        for _ in range(4 if len(shown) < _NODES - 1 else 0):
             if number in shown or len(shown) == _NODES:
                 break
             shown.append(number)

@@ -1,5 +1,7 @@
 """Small directed graphs, with labels that never cover one another."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -78,6 +80,8 @@ def draw_diagram(
                 zorder=1,
             )
         )
+        if not arrow.label:
+            continue
         backing = {"fc": "white", "ec": "none", "pad": 0.6}
         label = axes.text(
             0,
@@ -99,9 +103,20 @@ def draw_diagram(
     return figure
 
 
-def on_circle(count: int) -> Floats:
+def on_circle(count: int, arrows: Sequence[Arrow] = ()) -> Floats:
+    """Places round a circle, swapped in pairs for as long as that shortens the arrows."""
     angles = np.pi - 2 * np.pi * np.arange(count) / count
-    return 0.5 + 0.5 * (count > 1) * np.column_stack([np.cos(angles), np.sin(angles)])
+    places = 0.5 + 0.5 * (count > 1) * np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def length() -> float:
+        return sum(math.dist(places[arrow.source], places[arrow.target]) for arrow in arrows)
+
+    for one, other in list(itertools.combinations(range(count), 2)) * 3:
+        before = length()
+        places[[one, other]] = places[[other, one]]
+        if length() > before - 1e-9:
+            places[[one, other]] = places[[other, one]]
+    return places
 
 
 def _draw_node(axes: Axes, node: Node, label: str, place: Floats) -> Text:

@@ -55,7 +55,7 @@ def network(game: NetworkGame, state: State = None) -> Figure:
     if len(shown) < players:
         add_note(
             figure,
-            f"Shown: {len(shown)} of {spell_count(players)} players, around one with most neighbours.",
+            f"Shown: {len(shown)} of {spell_count(players)} players, around a hub.",
         )
     return figure
 

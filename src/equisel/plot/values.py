@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from equisel.markov.values import StateValues
 from equisel.numerics.spelling import plural, spell_count
@@ -16,6 +15,7 @@ from equisel.plot.canvas import (
     new_figure,
     plain,
     plain_log_ticks,
+    round_ticks,
 )
 from equisel.simulation.runs import Runs
 from equisel.studies.tuning import Tuning
@@ -41,7 +41,7 @@ def bars(values: StateValues) -> Figure:
     axes.barh(range(len(shown)), numbers[shown], tick_label=labels)
     axes.invert_yaxis()
     axes.set_xlabel(name)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    round_ticks(axes.xaxis)
     if len(shown) < len(values):
         add_note(
             figure, f"Shown: the {len(shown)} largest finite values of {spell_count(len(values))}."
@@ -70,7 +70,7 @@ def runs(result: Runs) -> Figure:
     else:
         axes.hist(result.welfare[np.isfinite(result.welfare)], bins=20)
         axes.set(title="Welfare at the end", xlabel="welfare", ylabel="runs")
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    round_ticks(axes.xaxis)
     return figure
 
 

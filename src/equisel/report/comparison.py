@@ -46,10 +46,10 @@ def html_report(comparison: Comparison) -> str:
         for section in _sections(comparison):
             sections.append(section)
             advance(1)
-    rules = ", ".join(outcome.rule.name for outcome in comparison.outcomes)
+    rules = " against ".join(outcome.rule.name for outcome in comparison.outcomes)
     return render(
         "comparison.html",
-        title=f"{spell_label(comparison.game.title) or 'A game'} under {rules}",
+        title=f"{spell_label(comparison.game.title) or 'A game'}: {rules}",
         introduction=list(introduction(comparison)),
         findings=comparison.findings,
         tables=list(tables(comparison)),
@@ -105,7 +105,7 @@ def _traps(comparison: Comparison) -> Iterator[Section]:
             )
         yield section
     if unlisted:
-        why = f"The cycles under {' and '.join(unlisted)} are not drawn: they need every state listed."
+        why = f"No cycles are drawn for {' and '.join(unlisted)}: that needs every state listed."
         yield Section("Traps", [why])
 
 

@@ -5,14 +5,19 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from equisel.numerics.spelling import plural, spell_label, spell_number, spell_table
+from equisel.rules.binary_log_linear import BinaryLogLinear
+from equisel.rules.log_linear import LogLinear
+from equisel.rules.metropolis import Metropolis
 from equisel.studies.measure import Measure
+from equisel.studies.outcome import Outcome
 from equisel.studies.setting import spell_start
 from equisel.studies.verdict import spell_states, trap_rows
 
 if TYPE_CHECKING:
     from equisel.studies.comparison import Comparison
 
-_WIDTH, _EQUILIBRIA, _TRAPS = 88, 4, 3
+_WIDTH, _EQUILIBRIA, _TRAPS, _SCATTERED = 88, 4, 3, 0.05
+_GIBBS_RULES = (LogLinear(), Metropolis(), BinaryLogLinear())
 
 
 class Table(NamedTuple):
@@ -53,7 +58,7 @@ def introduction(comparison: "Comparison") -> Iterator[str]:
 
 def tables(comparison: "Comparison") -> Iterator[Table]:
     yield _figures(comparison)
-    if any(outcome.first_equilibria for outcome in comparison.outcomes):
+    if any(x.first_equilibria and not _is_scattered(x) for x in comparison.outcomes):
         yield _first_equilibria(comparison)
     if any(outcome.traps for outcome in comparison.outcomes):
         yield _traps(comparison)
@@ -69,17 +74,23 @@ def footnotes(comparison: "Comparison") -> Iterator[str]:
     yield f"A step is one revision opportunity. {basis}"
     if any(outcome.traps for outcome in comparison.outcomes):
         yield "A trap holds play for about exp(exit/T) steps, and is toured in exp(mixing/T)."
+    if all(map(_is_scattered, comparison.outcomes)):
+        yield f"No one equilibrium came first in more than {_SCATTERED:.0%} of the runs."
     for outcome in comparison.outcomes:
         yield from (f"{outcome.rule.name}: {note}" for note in outcome.notes)
+
+
+def _is_scattered(outcome: Outcome) -> bool:
+    """Whether the runs met too many equilibria for any one's chance to be worth a row."""
+    chances = [first.probability for first in outcome.first_equilibria[:1]]
+    return any(not chance.exact and chance.value <= _SCATTERED for chance in chances)
 
 
 def _figures(comparison: "Comparison") -> Table:
     outcomes, optimum = comparison.outcomes, comparison.optimum_name
     horizon = f"step {comparison.horizon or 0:,.15g}"
     rows = [("Rule", *(outcome.rule.name for outcome in outcomes))]
-    if any(outcome.stable is not None for outcome in outcomes):
-        stable = (x.stable and spell_states(comparison.game, x.stable, 22) for x in outcomes)
-        rows.append(("  stable states", *(text or "unknown" for text in stable)))
+    rows.append(("  stable states", *(_stable(comparison, outcome) for outcome in outcomes)))
     for name, label, digits in (
         ("time_to_nash", "mean steps to a Nash equilibrium", 9),
         ("time_to_optimum", f"mean steps to {optimum}", 9),
@@ -93,6 +104,14 @@ def _figures(comparison: "Comparison") -> Table:
         if any(measures):
             rows.append((f"  {label}", *(_cell(measure, digits) for measure in measures)))
     return Table(rows)
+
+
+def _stable(comparison: "Comparison", outcome: Outcome) -> str:
+    game, rule = comparison.game, outcome.rule
+    if outcome.stable is not None:
+        return spell_states(game, outcome.stable, 22)
+    has_gibbs_law = rule in _GIBBS_RULES and game.unconstrained() is game
+    return "top of the potential" if has_gibbs_law and comparison.has_potential else "unknown"
 
 
 def _first_equilibria(comparison: "Comparison") -> Table:

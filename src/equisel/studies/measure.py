@@ -58,10 +58,15 @@ class Measure:
         if self.is_lower_bound:
             return f"over {spell_number(self.low, 3)}"
         spread = (self.high - self.low) / 2
-        digits = 3 if spread == 0 else 2 + int(math.log10(max(abs(self.value) / spread, 1)))
-        digits = max(digits, min(6, len(f"{abs(self.value):.0f}")))
-        value, low, high = (spell_number(x, digits) for x in (self.value, self.low, self.high))
-        return f"{value} ({low} to {high})"
+        if spread == 0:
+            return f"{spell_number(self.value, digits)} in all runs"
+        # Two digits of the interval's width are all that mean anything.
+        places = 1 - math.floor(math.log10(spread))
+        value, low, high, half = (
+            spell_number(round(x, places), 7) for x in (self.value, self.low, self.high, spread)
+        )
+        centred = abs(self.low + spread - self.value) < 0.1 * spread
+        return f"{value} +/- {half}" if centred else f"{value} ({low} to {high})"
 
     def columns(self, name: str) -> dict[str, Any]:
         """Cells for a tidy table. An exact value has no interval."""
