@@ -26,6 +26,7 @@ from equisel.plot.canvas import (
 from equisel.studies import curves
 from equisel.studies.comparison import Comparison
 from equisel.studies.curves import Curve
+from equisel.studies.measure import Measure
 from equisel.studies.outcome import Outcome
 
 _DASHES = ("-", "--", "-.", ":")
@@ -110,7 +111,7 @@ def stays(comparison: Comparison) -> Figure:
 @drawing(Comparison, "temperature")
 def temperature(comparison: Comparison) -> Figure:
     figure, axes = _frame(f"Mean time to {comparison.optimum_name}", "mean steps")
-    seen = []
+    seen: list[Measure] = []
     for outcome, style in _styled(comparison):
         if not outcome.rule.has_temperature:
             continue

@@ -92,7 +92,8 @@ def resistance_tree(limit: Stability) -> Figure:
 
 def _tree_places(tree: dict[int, int], count: int) -> Floats:
     """Node 0 on top, each leaf in a column of its own, and each other node over its children."""
-    places, leaves = np.zeros((count, 2)), []
+    places = np.zeros((count, 2))
+    leaves: list[int] = []
 
     def place(node: int, depth: int) -> float:
         columns = [place(child, depth + 1) for child in tree if tree[child] == node]

@@ -35,8 +35,8 @@ def sensor_map(game: CoverageGame, state: State = None) -> Figure:
     size = float(np.clip(600 / len(radii), 4, 30))
     axes.scatter(
         *layout.positions.T,
-        size,
-        np.where(radii > 0, COLOURS[0], "white"),
+        s=size,
+        c=np.where(radii > 0, COLOURS[0], "white"),
         edgecolors=INK,
         lw=0.7,
         zorder=3,
@@ -75,7 +75,7 @@ def sudoku_grid(game: SudokuGame, state: State = None) -> Figure:
         axes.text(
             column + 0.5,
             side - row - 0.5,
-            digit or "",
+            str(digit or ""),
             look,
             ha="center",
             va="center",
@@ -105,7 +105,7 @@ def payoff_table(game: TableGame, state: State = None) -> Figure:
     nash = np.argwhere(game.nash_mask().reshape(game.shape))
     if not spelled:
         axes.locator_params(integer=True, nbins=6)
-        axes.scatter(*nash[:_MOST_DOTS].T[::-1], 14, COLOURS[1])
+        axes.scatter(*nash[:_MOST_DOTS].T[::-1], s=14, c=COLOURS[1])
         add_note(
             figure, "Dots are Nash equilibria." if len(nash) else "There is no pure equilibrium."
         )

@@ -110,9 +110,8 @@ def _traps(comparison: Comparison) -> Iterator[Section]:
 
 
 def _same_costs(one: Chain, other: Chain) -> bool:
-    *arrays, scale = one.graph
-    *others, other_scale = other.graph
-    return scale == other_scale and all(map(np.array_equal, arrays, others))
+    same_arrays = map(np.array_equal, one.graph[:3], other.graph[:3])
+    return one.graph.scale == other.graph.scale and all(same_arrays)
 
 
 def _telling_levels(cycles: Hierarchy) -> list[int]:

@@ -18,7 +18,8 @@ def simulated_figures(
     trials: Trials, temperature: float, horizon: int | None, best: float, known: Collection[str]
 ) -> Figures:
     """Each figure of `Outcome` that is not `known`. `best` is the welfare to be reached."""
-    game, figures = trials.game, {}
+    game = trials.game
+    figures: Figures = {}
     may_rest = not can_list(game) or game.nash_mask().any()
     if may_rest and not {"time_to_nash", "first_equilibria"} <= set(known):
         figures |= _to_nash(trials, temperature)

@@ -144,7 +144,7 @@ def _traps(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
         yield Finding(True, "The deepest traps are the same, with the same heights.")
     else:
         depths = ", ".join(
-            f"{(trap_rows(outcome) or [('', '0')])[0][1]} under {outcome.rule.name}"
+            f"{(trap_rows(outcome) or [('', '0', '')])[0][1]} under {outcome.rule.name}"
             for outcome in outcomes
         )
         yield Finding(False, f"The traps differ. The deepest has exit height {depths}.")
