@@ -5,6 +5,7 @@ import numpy as np
 from equisel.games.play import Play
 from equisel.games.survey import Block, Survey
 from equisel.numerics.arrays import Bools, Floats, Ints
+from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 
@@ -36,10 +37,10 @@ def _improve(play: Play, tolerance: float, relative: float, budget: int) -> tupl
         mover, content = (mover + 1) % play.movers(), content + 1
         if play.copies(mover) == 0:
             continue
-        current = reply = np.int64(play.action(mover))
+        current = reply = as_int(play.action(mover))
         own, best = play.payoff(mover, current), -np.inf
         for option in range(play.choices(mover)):
-            action = np.int64(play.choice(mover, option))
+            action = as_int(play.choice(mover, option))
             if action != current:
                 payoff = play.payoff(mover, action)
                 if payoff > best:

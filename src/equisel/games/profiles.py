@@ -27,7 +27,7 @@ class ProfileNumbering(Numbering):
                 play.move(player, action)
                 return
             if action > 1:
-                play.move(player, np.int64(0))
+                play.move(player, 0)
 
     def neighbour(self, play: Play, index: int, mover: int, action: int) -> int:
         return index + (action - play.state[mover]) * self.strides[mover]

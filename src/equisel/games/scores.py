@@ -5,6 +5,7 @@ import numpy as np
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.limits import require_memory, require_states
 from equisel.progress import task
@@ -51,7 +52,7 @@ def _tabulate(play: Play, numbering: Numbering, payoffs: Floats, first: int, end
     play.reset()
     for index in range(first, end):
         for player in range(len(payoffs)):
-            payoffs[player, index] = play.payoff(player, np.int64(play.state[player]))
+            payoffs[player, index] = play.payoff(player, as_int(play.state[player]))
         numbering.advance(play)
 
 
@@ -60,7 +61,7 @@ def _score_state(play: Play, payoffs: Floats) -> tuple[float, float]:
     play.reset()
     for mover in range(play.movers()):
         if play.copies(mover) > 0:
-            payoffs[mover] = play.payoff(mover, np.int64(play.action(mover)))
+            payoffs[mover] = play.payoff(mover, as_int(play.action(mover)))
     return play.welfare(), play.potential()
 
 

@@ -11,6 +11,7 @@ from equisel.games.play import Play
 from equisel.games.potential import Witness
 from equisel.games.space import GameSpace
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.ticks import Scale
 
@@ -29,8 +30,11 @@ def sample_witness(play: Play, states: GameSpace, scale: Scale) -> tuple[Witness
     generator, grouped, found = np.random.default_rng(0), isinstance(states, Counts), None
     corners = np.zeros((4, len(states.shape)), dtype=np.int32)
     before, after = np.zeros((2, _SQUARES, 4))
-    for _ in range(_STATES):
+    for turn in range(_STATES):
         play.state[:] = states.random_vector(generator)
+        if turn % 2 and not grouped:
+            # Action 0 often means off, and where few are on, each matters more to the others.
+            play.state[generator.random(states.players) > generator.random() ** 3] = 0
         first = generator.integers(states.players, size=_SQUARES)
         second = (first + generator.integers(1, states.players, _SQUARES)) % states.players
         squares = np.column_stack([first, second, generator.integers(2**62, size=(_SQUARES, 2))])
@@ -58,14 +62,14 @@ def _walk(
     """A row of `squares` is two players and a random number for each. Keeps the first's corners."""
     play.reset()
     for square in range(len(squares)):
-        mover = np.int64(play.mover_of(squares[square, 0]))
-        other = np.int64(play.mover_of(squares[square, 1]))
+        mover = as_int(play.mover_of(squares[square, 0]))
+        other = as_int(play.mover_of(squares[square, 1]))
         action = squares[square, 2] % play.shape[mover]
         others_action = squares[square, 3] % play.shape[other]
         for side in range(4):
             for entry in range(len(play.state) if square == 0 else 0):
                 corners[side, entry] = play.state[entry]
-            old = np.int64(play.action(mover))
+            old = as_int(play.action(mover))
             before[square, side] = play.payoff(mover, old)
             after[square, side] = play.payoff(mover, action)
             if action != old:

@@ -22,3 +22,9 @@ class WrappedPlay(Play):
 
     def potential(self) -> float:
         return self.inner.potential()
+
+    def influences(self, mover: int) -> int:
+        return self.inner.influences(mover)
+
+    def influenced(self, mover: int, number: int) -> int:
+        return self.inner.influenced(mover, number)

@@ -57,9 +57,9 @@ class CongestionPlay(Play):
         return total
 
     def move(self, mover: int, action: int) -> None:
-        self.load(mover, np.int64(-1))
+        self.load(mover, -1)
         self.state[mover] = action
-        self.load(mover, np.int64(1))
+        self.load(mover, 1)
 
     def load(self, player: int, change: int) -> None:
         """Put the player on its route, or take it off."""
@@ -71,8 +71,8 @@ class CongestionPlay(Play):
             self.places[resource] += change
             users, cost = fuller - routes.cost_starts[resource], routes.costs[fuller]
             added = cost + (users - 1) * (cost - routes.costs[fuller - 1])
-            self.add(np.int64(0), -change * added)
-            self.add(np.int64(1), -change * cost)
+            self.add(0, -change * added)
+            self.add(1, -change * cost)
 
     def add(self, total: int, amount: float) -> None:
         """Keeps the rounding error, so that the totals do not drift however long the run."""
@@ -88,7 +88,7 @@ class CongestionPlay(Play):
         for total in range(2):
             self.totals[total, 0] = self.totals[total, 1] = 0.0
         for player in range(len(self.state)):
-            self.load(player, np.int64(1))
+            self.load(player, 1)
 
     def welfare(self) -> float:
         return self.totals[0, 0] + self.totals[0, 1]
@@ -127,6 +127,8 @@ def congestion(routes: Any, costs: Any, actions: Any = None) -> CongestionGame:
     the sum, over resources, of the costs with 1, 2, and so on up to their users.
     """
     named = costs if isinstance(costs, Mapping) else dict(enumerate(_listed(costs, "costs")))
+    if not named:
+        raise InputError("costs names no resource")
     resources = LabelledStates(named)
     players = _listed(routes, "routes")
     known: dict[int, tuple[tuple[int, ...], ...]] = {}
@@ -150,7 +152,7 @@ def congestion(routes: Any, costs: Any, actions: Any = None) -> CongestionGame:
         most_users[list(set().union(*menu))] += sharing[first]
 
     require_memory(80.0 * most_users.sum(), "the costs at every load", "give fewer routes")
-    rows = [_cost_row(*item, users) for item, users in zip(named.items(), most_users, strict=True)]
+    rows = list(map(_cost_row, named, named.values(), most_users.tolist()))
     ticks, scale = settle([cost for row in rows for cost in row], "costs")
     cost_starts = np.cumsum([0, *(most_users + 1)], dtype=np.int64)[:-1]
     dearest = np.maximum.reduceat(np.abs(ticks), cost_starts).tolist()

@@ -14,6 +14,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.limits import whole_number
 from equisel.numerics.ticks import settle
 
@@ -38,7 +39,7 @@ class FormationPlay(Play):
             reached |= bit
             waiting = (waiting | self.links[_PLAYER_OF_BIT[bit % _MODULUS]]) & ~reached
             count += 1
-        own, rest = 0, np.int64(action)
+        own, rest = 0, as_int(action)
         while rest:
             own, rest = own + 1, rest & (rest - 1)
         return self.benefit * count - self.link_cost * own + self.shift
@@ -53,7 +54,7 @@ class FormationPlay(Play):
 
     def reset(self) -> None:
         for player in range(len(self.state)):
-            self.links[player] = self.linked(player, np.int64(self.state[player]))
+            self.links[player] = self.linked(player, as_int(self.state[player]))
 
 
 class LinkSets(StateSpace):

@@ -46,7 +46,7 @@ def road_congestion(
     `trips` lists (origin, destination, drivers), with one driver if that is left out. A driver
     may take any path without a loop, or one of the `routes` that are cheapest when driving alone.
     """
-    graph = _road_graph(roads)
+    graph, costs = _read_roads(roads)
     kept = None if routes is None else whole_number(routes, "routes", 1)
     journeys = [_trip(trip, graph) for trip in trips] if isinstance(trips, Iterable) else []
     if not journeys:
@@ -60,7 +60,6 @@ def road_congestion(
         for ends, found in paths.items()
     }
     ends = [trip[:2] for trip in journeys for _ in range(trip.drivers)]
-    costs = {road["name"]: road["cost"] for *_, road in graph.edges(data=True)}
     game = congestion([menus[pair] for pair in ends], costs, [paths[pair] for pair in ends])
     return RoadGame(
         game.states,
@@ -73,11 +72,12 @@ def road_congestion(
     )
 
 
-def _road_graph(roads: Any) -> Any:
+def _read_roads(roads: Any) -> tuple[Any, dict[Any, Callable[[int], Any]]]:
+    """The graph, and each road's cost as a function of its load."""
     import networkx as nx
 
-    is_graph = isinstance(roads, nx.Graph)
-    if not isinstance(roads, Iterable):
+    is_graph, costs = isinstance(roads, nx.Graph), {}
+    if not hasattr(roads, "__iter__"):
         raise InputError("roads must be a list of (from, to, cost), or a NetworkX graph")
     graph = nx.Graph() if is_graph and not roads.is_directed() else nx.DiGraph()
     graph.add_nodes_from(roads if is_graph else [])
@@ -89,12 +89,12 @@ def _road_graph(roads: Any) -> Any:
             raise InputError(f"the road {name!r:.60} has no 'cost'")
         if graph.has_edge(*name):
             raise InputError(f"the road {name!r:.60} is given twice; put a place midway along one")
-        cost = _cost_function(road[2])
-        alone = float(read_number(cost(1), "costs"))
+        costs[name] = _cost_function(road[2])
+        alone = float(read_number(costs[name](1), "costs"))
         if alone < 0:
             raise InputError(f"the road {name!r:.60} has a negative cost")
-        graph.add_edge(*name, name=name, cost=cost, alone=alone)
-    return graph
+        graph.add_edge(*name, name=name, alone=alone)
+    return graph, costs
 
 
 def _place(given: Any) -> Any:

@@ -22,6 +22,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Longs, read_only
+from equisel.numerics.cast import as_int
 from equisel.numerics.limits import require_memory, whole_number
 from equisel.numerics.record import Record
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, Scale, settle
@@ -67,7 +68,7 @@ class AllocationPlay(Play):
         for entry in range(prints.spans[sensor, 0], prints.spans[sensor, 1]):
             cell = np.uint64(prints.cells[action] + prints.offsets[entry])
             missed = prints.reward[cell] - self.found[cell]
-            total += np.int64(np.rint(prints.chances[entry] * missed))
+            total += as_int(np.rint(prints.chances[entry] * missed))
         return total
 
     def move(self, mover: int, action: int) -> None:
@@ -76,8 +77,8 @@ class AllocationPlay(Play):
 
     def lift(self, sensor: int) -> None:
         if self.lifted[0] != sensor:
-            self.place(self.lifted[0], np.int64(1))
-            self.place(sensor, np.int64(-1))
+            self.place(self.lifted[0], 1)
+            self.place(sensor, -1)
             self.lifted[0] = sensor
 
     def place(self, sensor: int, change: int) -> None:
@@ -92,7 +93,7 @@ class AllocationPlay(Play):
             if (high | low) != 0 and (change < 0 or not self.is_alone(entry, high, low)):
                 chance = -math.expm1(-(high * _PART + low) * prints.depth_unit)
             found = np.rint(chance * prints.reward[cell])
-            gained += np.int64(found) - np.int64(self.found[cell])
+            gained += as_int(found) - as_int(self.found[cell])
             self.found[cell] = found
         self.total[0] += gained
 
@@ -105,11 +106,11 @@ class AllocationPlay(Play):
             self.found[cell] = 0.0
         self.total[0] = self.lifted[0] = 0
         for sensor in range(1, len(self.state)):
-            self.place(sensor, np.int64(1))
+            self.place(sensor, 1)
 
     def welfare(self) -> float:
         sensor = self.lifted[0]
-        return float(self.total[0] + self.contribution(sensor, np.int64(self.state[sensor])))
+        return float(self.total[0] + self.contribution(sensor, as_int(self.state[sensor])))
 
     def potential(self) -> float:
         return self.welfare()

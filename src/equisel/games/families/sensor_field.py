@@ -11,7 +11,10 @@ from equisel.numerics.arrays import Bools, Floats
 from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import settle
 
-_METRICS = {"steps": lambda down, across: abs(down) + abs(across), "euclidean": np.hypot}
+_METRICS: dict[str, Any] = {
+    "steps": lambda down, across: abs(down) + abs(across),
+    "euclidean": np.hypot,
+}
 
 
 def blocked_cells(obstacles: Any, shape: tuple[int, ...]) -> Bools:
@@ -27,6 +30,10 @@ def blocked_cells(obstacles: Any, shape: tuple[int, ...]) -> Bools:
         given = np.array([[x == "#" for x in row] if isinstance(row, str) else row for row in rows])
     except ValueError:
         raise InputError(f"{forms}, and these rows differ in length") from None
+    if given.shape == shape and given.dtype != np.bool_ and np.isin(given, (0, 1)).all():
+        if shape[1] == 2:
+            raise InputError("these obstacles read both as cells and as a mask; give rows of text")
+        given = given == 1
     if given.dtype == np.bool_:
         if given.shape != shape:
             raise InputError(f"the obstacles have shape {given.shape}, and the reward {shape}")
@@ -45,7 +52,7 @@ def blocked_cells(obstacles: Any, shape: tuple[int, ...]) -> Bools:
 def detection_stencils(
     detection: Any, sensors: int, metric: str, shape: tuple[int, ...]
 ) -> list[Floats]:
-    """For each sensor, its chances of detection on a window centred on it. Like sensors share one."""
+    """Each sensor's chances of detection, on a window centred on it. Like sensors share one."""
     if not isinstance(metric, str) or metric not in _METRICS:
         raise InputError(f"metric must be one of {tuple(_METRICS)}, not {metric!r:.40}")
     given = list(detection) if _is_list(detection) else detection

@@ -18,6 +18,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State
 from equisel.numerics.arrays import Ints, Longs, read_only
+from equisel.numerics.cast import as_int
 from equisel.numerics.ticks import Scale
 
 _MOST_GUESSES = 200_000
@@ -42,13 +43,13 @@ class SudokuPlay(Play):
         return table[row, digit] + table[column, digit] + table[box, digit]
 
     def move(self, mover: int, action: int) -> None:
-        self.write(mover, np.int64(-1))
+        self.write(mover, -1)
         self.state[mover] = action
-        self.write(mover, np.int64(1))
+        self.write(mover, 1)
 
     def write(self, player: int, change: int) -> None:
         """Write the player's digit, or rub it out."""
-        digit = np.int64(self.state[player])
+        digit = as_int(self.state[player])
         self.clashes[0] += change * (self.seen(self.holders, player, digit) - 3 * (change < 0))
         self.clashes[1] += change * self.seen(self.givens, player, digit)
         for kind in range(3):
@@ -60,7 +61,7 @@ class SudokuPlay(Play):
             for digit in range(self.holders.shape[1]):
                 self.holders[unit, digit] = self.givens[unit, digit]
         for player in range(len(self.state)):
-            self.write(player, np.int64(1))
+            self.write(player, 1)
 
     def welfare(self) -> float:
         return float(self.clashes[1] - 2 * self.clashes[0])
@@ -122,15 +123,13 @@ def sudoku(puzzle: Any) -> SudokuGame:
 def _read_grid(puzzle: Any) -> Longs:
     if not isinstance(puzzle, Iterable):
         raise InputError(f"a puzzle is text or rows of numbers, not {puzzle!r:.40}")
-    cells: list[Any] = []
-    for row in [puzzle] if isinstance(puzzle, str) else puzzle:
-        if isinstance(row, str):
-            cells += re.sub(r"[\s|+-]", "", row)
-        else:
-            cells += list(row) if isinstance(row, Iterable) else [row]
+    rows = [_read_row(row) for row in ([puzzle] if isinstance(puzzle, str) else puzzle)]
+    cells = [cell for row in rows for cell in row]
     side = math.isqrt(math.isqrt(len(cells))) ** 2
     if side < 4 or side * side != len(cells):
         raise InputError(f"a puzzle has 16, 81 or 256 cells, and so on; this has {len(cells)}")
+    if {len(row) for row in rows if row} not in ({1}, {side}, {len(cells)}):
+        raise InputError(f"the rows of this puzzle must each have {side} cells")
     numbers = {form: digit for digit in range(side + 1) for form in (digit, str(digit))} | {".": 0}
     for cell in cells:
         if (isinstance(cell, Iterable) and not isinstance(cell, str)) or cell not in numbers:
@@ -138,11 +137,18 @@ def _read_grid(puzzle: Any) -> Longs:
     return np.array([numbers[cell] for cell in cells], dtype=np.int64).reshape(side, side)
 
 
+def _read_row(row: Any) -> list[Any]:
+    if isinstance(row, str):
+        return list(re.sub(r"[\s|+-]", "", row))
+    return list(row) if isinstance(row, Iterable) else [row]
+
+
 def _solutions(units: list[list[int]], givens: Ints) -> list[list[int]]:
     """Depth first, always guessing at a cell with the fewest digits left. Sets are bit masks."""
     digits = range(givens.shape[1])
     unused = [sum(1 << digit for digit in digits if not row[digit]) for row in givens]
-    solutions, waiting = [], [([-1] * len(units), unused)]
+    solutions: list[list[int]] = []
+    waiting = [([-1] * len(units), unused)]
     for _ in range(_MOST_GUESSES * 50 // max(len(units), 50)):
         if not waiting:
             return solutions

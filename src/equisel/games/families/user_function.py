@@ -16,6 +16,7 @@ from equisel.games.profiles import Profiles
 from equisel.games.scores import tabulate
 from equisel.games.wrapped import WrappedPlay
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, settle
 
 _CURRENT, _BASE, _BEST, _TRIED = range(4)
@@ -29,7 +30,7 @@ class FunctionPlay(Play):
 
     def evaluate(self, mover: int, action: int) -> float:
         self.call.profile[mover] = action
-        value = self.call.value(np.int64(mover))
+        value = self.call.value(as_int(mover))
         self.call.profile[mover] = self.state[mover]
         return value
 
@@ -60,7 +61,7 @@ class WelfarePlay(FunctionPlay):
         if self.known[0] != mover:
             values[_BASE] = values[_BEST] = current = self.welfare()
             if own != 0:
-                values[_BASE] = self.tied(self.evaluate(mover, np.int64(0)))
+                values[_BASE] = self.tied(self.evaluate(mover, 0))
             values[_BEST] = max(current, values[_BASE])
             self.known[0], self.known[1] = mover, -1
         if action == own:
@@ -91,7 +92,7 @@ class WelfarePlay(FunctionPlay):
 
     def welfare(self) -> float:
         if math.isnan(self.values[_CURRENT]):
-            self.values[_CURRENT] = self.call.value(np.int64(0))
+            self.values[_CURRENT] = self.call.value(0)
         return self.values[_CURRENT]
 
     def potential(self) -> float:
@@ -100,7 +101,7 @@ class WelfarePlay(FunctionPlay):
 
 class MarginalPlay(WrappedPlay):
     def payoff(self, mover: int, action: int) -> float:
-        return self.inner.payoff(mover, action) - self.inner.payoff(mover, np.int64(0))
+        return self.inner.payoff(mover, action) - self.inner.payoff(mover, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
