@@ -78,7 +78,7 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
     if column is not None:
         kind = kind or (MEANINGS.get(names[column]) if top else None)
         if kind == "costs":
-            moves = np.array([text.lower() not in NO_MOVE for text in table.cells[top:, column]])
+            moves = ~np.fromiter(map(NO_MOVE.__contains__, table.cells[top:, column]), np.bool_)
             rows, sources, targets = rows[moves], sources[moves], targets[moves]
         values = table.numbers(*table.select(rows, column), exact=kind != "transitions")
     if top and "tie tolerance" in names:
@@ -113,7 +113,7 @@ def _has_header(table: Table) -> bool:
     """Whether a first row with unknown names is a header all the same."""
     first, rest = table.cells[0].tolist(), table.cells[1:, :2]
     if len(first) > 2:
-        return not is_number(first[2]) and first[2].lower() not in ("", *NO_MOVE)
+        return not is_number(first[2]) and first[2] not in ("", *NO_MOVE)
     if not rest.size or any(map(is_number, first)) or any((rest == x).any() for x in first):
         return False
     if all(map(is_number, rest[0])):

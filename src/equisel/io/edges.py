@@ -26,7 +26,7 @@ MEANINGS = {
     "weight": None,
 }
 """What the name of an edge's number says that the file is."""
-NO_MOVE = ("inf", "+inf", "infinity", "∞")
+NO_MOVE = frozenset(["inf", "Inf", "INF", "+inf", "infinity", "Infinity", "∞"])
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Edges:
         negative = np.flatnonzero(self.values < 0)
         if len(negative):
             noun = "a cost" if kind == "costs" else "a probability"
-            raise self._error(negative[0], f"is {self.values[negative[0]]}; {noun} is 0 or more")
+            raise self.error(negative[0], f"is {self.values[negative[0]]}; {noun} is 0 or more")
         once = self._once(self.sources, self.targets)
         sources, targets, values = self.sources[once], self.targets[once], self.values[once]
         states = LabelledStates(self.nodes)
@@ -66,6 +66,11 @@ class Edges:
             ticks, scale = scale.value(ticks), Scale(tolerance=self.tolerance, exact=False)
         graph = cost_graph(states.size, sources[moves], targets[moves], ticks, scale)
         return CostChain(states, graph, None)
+
+    def without_zeros(self) -> "Edges":
+        kept = np.flatnonzero(self.values != 0)
+        ends = self.sources[kept], self.targets[kept]
+        return Edges(self.nodes, *ends, self.values[kept], lambda edge: self.locate(kept[edge]))
 
     def to_networkx(self) -> Any:
         import networkx as nx
@@ -84,14 +89,13 @@ class Edges:
     def to_adjacency(self) -> Any:
         """The network as a symmetric sparse matrix, which is far quicker to build than a graph."""
         once = self._links()
-        sources, targets = self.sources[once], self.targets[once]
-        weights = np.ones(len(once)) if self.values is None else self.values[once]
-        back = sources != targets
-        return self._sparse(
-            np.r_[sources, targets[back]],
-            np.r_[targets, sources[back]],
-            np.r_[weights, weights[back]],
-        )
+        weighted = [] if self.values is None else once[self.values[once] != 1]
+        if len(weighted):
+            raise self.error(
+                weighted[0], "has a weight, and a network game has none; set weights=ignore"
+            )
+        links = self._sparse(self.sources[once], self.targets[once], np.ones(len(once)))
+        return links.maximum(links.T)
 
     def _links(self) -> Longs:
         ends = self.sources, self.targets
@@ -105,7 +109,7 @@ class Edges:
             differing = np.flatnonzero(self.values != self.values[firsts][groups])
             if len(differing):
                 first = self.locate(firsts[groups[differing[0]]])
-                raise self._error(differing[0], f"has another number at {first}")
+                raise self.error(differing[0], f"has another number at {first}")
         return firsts
 
     def _sparse(self, sources: Longs, targets: Longs, values: Any) -> Any:
@@ -114,6 +118,6 @@ class Edges:
         shape = len(self.nodes), len(self.nodes)
         return csr_array((values.astype(np.float64), (sources, targets)), shape=shape)
 
-    def _error(self, edge: Any, fault: str) -> InputError:
+    def error(self, edge: Any, fault: str) -> InputError:
         x, y = (spell_label(self.nodes[end[edge]]) for end in (self.sources, self.targets))
         return InputError(f"{self.locate(edge)}: the edge from {x} to {y} {fault}")

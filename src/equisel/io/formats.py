@@ -1,5 +1,6 @@
 """Which reader a data file goes to. Each is imported only for a file that needs it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +24,10 @@ def read_file(path: Path, reading: Reading) -> Contents:
     with naming(path):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise InputError('a workbook cannot be read; save its sheet as "CSV UTF-8"')
-        return _read(read_text(path), path.suffix.lower(), reading)
+        contents = _read(read_text(path), path.suffix.lower(), reading)
+    if reading.weights and hasattr(contents.subject, "to_adjacency"):
+        return contents._replace(subject=replace(contents.subject, values=None))
+    return contents
 
 
 def _read(text: str, suffix: str, reading: Reading) -> Contents:

@@ -55,3 +55,8 @@ def distinct_labels(labels: list[Any]) -> list[Any]:
         seen.add(label)
         result.append(label)
     return result
+
+
+def as_state(value: Any) -> Any:
+    """TOML and JSON have only lists, and a state is a tuple."""
+    return tuple(map(as_state, value)) if isinstance(value, list) else value

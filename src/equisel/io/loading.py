@@ -27,23 +27,24 @@ def load(
     kind: str | None = None,
     *,
     game: Any = None,
-    decimal: str | None = None,
-    names: str | None = None,
     parameters: Mapping[str, Any] | None = None,
+    **settings: str,
 ) -> Any:
     """What a file holds: a game, a chain, match results, a NetworkX graph or a saved result.
 
     `kind` says how to read a table or a graph where it could be read in several ways: as
     "symmetric", "common-payoff", "zero-sum", "bimatrix", "profiles", "matches", "win-rates",
     "transitions", "costs", "landscape" or "network". `game` is a symmetric game, its matrix, its
-    file or an example's name, to be played on the network in the file. `decimal` is "comma" or
-    "point", and ``names="exact"`` allows names that differ only in case. `parameters` gives other
-    values to those that a scenario file declares.
+    file or an example's name, to be played on the network in the file. `parameters` gives other
+    values to those that a scenario file declares. The other settings are ``decimal="comma"`` or
+    ``"point"``, ``names="exact"`` and ``weights="ignore"``; a message says when one is needed.
     """
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"load takes the path of a file, not {path!r:.60}")
-    subject = _open_file(Path(path), Reading(kind, decimal, names), game, parameters).subject
-    return subject.to_networkx() if hasattr(subject, "to_adjacency") else subject
+    reading = Reading.from_settings(settings | {"kind": kind})
+    subject = _open_file(Path(path), reading, game, parameters).subject
+    with naming(path):
+        return subject.to_networkx() if hasattr(subject, "to_adjacency") else subject
 
 
 def open_scenario(
@@ -107,7 +108,8 @@ def _open_file(
     if isinstance(game, str | os.PathLike):
         game = _open(os.fspath(game), None, "symmetric").subject
     actions = game.actions[0] if isinstance(game, Game) else None
-    return Scenario(games.network(game, edges.to_adjacency(), actions).named(title), title)
+    with naming(path):
+        return Scenario(games.network(game, edges.to_adjacency(), actions).named(title), title)
 
 
 def _is_file(name: str) -> bool:

@@ -14,7 +14,7 @@ from equisel.io.labels import distinct_labels, read_labels
 from equisel.io.table import Table, is_number
 
 _BLANKS = {"", "-", "–", "—"}
-_GAPS = {*_BLANKS, *NO_MOVE, "Inf", "Infinity", "nan", "NaN", "NA", "n/a", "N/A"}
+_GAPS = {*_BLANKS, *NO_MOVE, "nan", "NaN", "NA", "n/a", "N/A"}
 _DIGITS = r"[-+−]?[\d.,/]+(?:e[-+]?\d+)?"
 _PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
 _COMMA_NUMBER = re.compile(r"[-+−]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}(,\d{3})+\.\d+)", re.IGNORECASE)
@@ -65,7 +65,7 @@ class Matrix:
     def entries(self, absent: set[str], exact: bool) -> Edges:
         """The entries of a square matrix, without those spelled as one of `absent`."""
         texts = self.cells.ravel().tolist()
-        given = np.flatnonzero([text.lower() not in absent for text in texts])
+        given = np.flatnonzero([text not in absent for text in texts])
         sources, targets = np.divmod(given, len(self.rows))
         texts, locate = self.table.select(self.rows[sources], self.columns[targets])
         values = self.table.numbers(texts, locate, exact)
@@ -123,8 +123,7 @@ def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
     if kind == "costs":
         return matrix.entries({*_BLANKS, *NO_MOVE}, exact=True).build(kind)
     if kind in ("transitions", "network"):
-        edges = matrix.entries({*_BLANKS, "0", "0.0"}, exact=kind == "network")
-        return edges.build(kind)
+        return matrix.entries({*_BLANKS, "0"}, exact=False).without_zeros().build(kind)
     if kind in (None, "win-rates") and not _GAPS.isdisjoint(matrix.cells.flat):
         return _with_gaps(matrix, kind or hint)
     payoffs = matrix.numbers()
@@ -141,12 +140,12 @@ def _with_gaps(matrix: Matrix, kind: str | None) -> Any:
     """Win rates often leave the diagonal empty. Any other matrix with gaps must say what it is."""
     from equisel.io.match_tables import from_win_rates
 
-    rates = matrix.entries({gap.lower() for gap in _GAPS}, exact=False)
+    rates = matrix.entries(_GAPS, exact=False)
     full = np.full(matrix.cells.shape, np.nan)
     full[rates.sources, rates.targets] = rates.values
     np.fill_diagonal(full, np.nan)
     totals = (full + full.T)[np.isfinite(full + full.T)]
-    infinite = any(text.lower() in NO_MOVE for text in matrix.cells.flat)
+    infinite = not NO_MOVE.isdisjoint(matrix.cells.flat)
     complementary = len(totals) and np.abs(totals - 1).max() <= _NEARLY_ONE
     if not infinite and (kind == "win-rates" or complementary):
         return from_win_rates(rates)

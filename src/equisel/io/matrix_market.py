@@ -62,12 +62,12 @@ def read_matrix_market(text: str, reading: Reading) -> Any:
     if needed != 2:
         kind = kind or "transitions"
         values = table.numbers(*table.select(rows, needed - 1), exact=kind != "transitions")
-        rows = rows[values != 0] if kind == "network" else rows
-    mirrored = rows[sources[rows] != targets[rows]] if symmetric else rows[:0]
-    ends = np.r_[sources[rows], targets[mirrored]], np.r_[targets[rows], sources[mirrored]]
+    mirrored = rows[sources != targets] if symmetric else rows[:0]
+    ends = np.r_[sources, targets[mirrored]], np.r_[targets, sources[mirrored]]
     rows = np.r_[rows, mirrored]
     values = None if values is None else values[rows]
-    return Edges(range(size), *ends, values, lambda edge: table.place(rows[edge])).build(kind)
+    edges = Edges(range(size), *ends, values, lambda edge: table.place(rows[edge]))
+    return (edges.without_zeros() if kind == "network" and needed != 2 else edges).build(kind)
 
 
 def _read_sizes(words: list[str], line: int, sparse: bool, symmetric: bool) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from equisel.errors import InputError
 
-SETTINGS = ("kind", "decimal", "names")
+SETTINGS = ("kind", "decimal", "names", "weights")
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Reading:
     kind: str | None = None
     decimal: str | None = None
     names: str | None = None
+    weights: str | None = None
     hint: str | None = None
     """The kind to take where the file leaves it open. It comes from the job, not the user."""
 
@@ -22,6 +23,8 @@ class Reading:
             raise InputError(f"decimal must be comma or point, not {self.decimal!r:.40}")
         if self.names not in (None, "exact"):
             raise InputError(f"names can only be set to exact, not {self.names!r:.40}")
+        if self.weights not in (None, "ignore"):
+            raise InputError(f"weights can only be set to ignore, not {self.weights!r:.40}")
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], hint: str | None = None) -> Self:

@@ -4,19 +4,16 @@ import json
 import math
 from collections.abc import Iterator
 from copy import deepcopy
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from equisel.errors import InputError
 from equisel.io.csv_out import with_index
+from equisel.io.saved_chain import chain_fields, read_chain, read_states
 from equisel.io.versions import check_version
 from equisel.markov.chain import Chain
-from equisel.markov.cost_chain import CostChain, cost_graph
-from equisel.markov.states import LabelledStates
 from equisel.markov.values import StateValues
-from equisel.numerics.ticks import LARGEST, Scale
 from equisel.result import FORMAT_VERSION, Result
 
 if TYPE_CHECKING:
@@ -30,16 +27,13 @@ class SavedResult(Result):
     """A result as it was saved. It prints as it did, and its fields are attributes and keys."""
 
     def __init__(self, kind: str, fields: dict[str, Any], text: str, table: Any) -> None:
-        vars(self).update(kind=kind, _fields=fields, _text=text, _table=table)
+        self.kind, self._fields, self._text, self._table = kind, fields, text, table
 
     def __getattr__(self, name: str) -> Any:
         fields = vars(self).get("_fields", {})
         if name not in fields:
             raise AttributeError(f"the saved result has no {name}, only {', '.join(fields)}")
-        return self[name]
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise AttributeError("a result cannot be changed")
+        return deepcopy(fields[name])
 
     def __getitem__(self, name: str) -> Any:
         return deepcopy(self._fields[name])
@@ -64,16 +58,29 @@ class SavedResult(Result):
         return frame.set_axis(pd.Index(names[len(levels) :], tupleize_cols=False), axis=1)
 
 
+class SavedValues(SavedResult, StateValues):
+    """A saved result that is also a number for each state, as the original was."""
+
+    __getitem__ = StateValues.__getitem__
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return super().to_pandas() if self._table else StateValues.to_pandas(self)
+
+
 def saved_text(thing: Result | Chain) -> str:
     """The document that ``--json`` prints, and under "saved" what else it takes to reopen it."""
     saved: dict[str, Any] = {}
     if isinstance(thing, Chain):
-        kind, fields = "Chain", _chain_fields(thing)
+        kind, fields = "Chain", chain_fields(thing)
     else:
         kind = thing.kind if isinstance(thing, SavedResult) else type(thing).__name__
         fields, saved["text"] = thing.to_dict(), str(thing)
-        if not isinstance(thing, StateValues):
-            saved["table"] = _table_fields(thing)
+        saved["table"] = _table_fields(thing)
+    if isinstance(thing, StateValues):
+        values = StateValues.to_dict(thing)
+        saved["values"] = {key: value for key, value in values.items() if fields.get(key) != value}
+        if thing.full is not thing:
+            saved["full"] = thing.full.to_dict()
     types: dict[Any, None] = {}
     document = _encode(
         {"format_version": FORMAT_VERSION, "kind": kind} | fields | {"saved": saved}, (), types
@@ -106,12 +113,16 @@ def _rebuild(document: dict[str, Any]) -> Any:
     kind, saved = str(document["kind"]), document.get("saved", {})
     fields = {key: value for key, value in document.items() if key not in _OWN}
     if kind == "Chain":
-        return _chain(**fields)
-    if kind == "StateValues":
-        return _state_values(**fields)
+        return read_chain(**fields)
     text = saved.get("text", f"{kind}: {', '.join(fields)}")
     printable = "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
-    return SavedResult(kind, fields, printable, saved.get("table"))
+    if "values" not in saved and kind != "StateValues":
+        return SavedResult(kind, fields, printable, saved.get("table"))
+    result = SavedValues(kind, fields, printable, saved.get("table"))
+    StateValues.__init__(result, **_values_arguments(fields | saved.get("values", {})))
+    if "full" in saved:
+        result._full = StateValues(**_values_arguments(saved["full"]))
+    return result
 
 
 def _encode(value: Any, path: tuple[Any, ...], types: dict[Any, None]) -> Any:
@@ -150,7 +161,9 @@ def _restored(name: str, value: Any) -> Any:
 
 
 def _table_fields(result: Any) -> dict[str, Any] | None:
-    if not hasattr(result, "to_pandas") or (isinstance(result, SavedResult) and not result._table):
+    if isinstance(result, SavedResult):
+        return result._table
+    if getattr(type(result), "to_pandas", None) in (None, StateValues.to_pandas):
         return None
     frame = result.to_pandas()
     flat = with_index(frame)
@@ -161,56 +174,9 @@ def _table_fields(result: Any) -> dict[str, Any] | None:
     return {"names": list(flat.columns), "index": levels, "columns": dict(enumerate(columns))}
 
 
-def _state_values(
-    states: list[Any], values: list[Any], logs: Any = None, **about: Any
-) -> StateValues:
-    numbers = [None if x is None else np.array(x, dtype=np.float64) for x in (values, logs)]
-    if any(x is not None and x.shape != (len(states),) for x in numbers):
+def _values_arguments(fields: dict[str, Any]) -> dict[str, Any]:
+    arrays = {key: np.array(fields[key], float) for key in ("values", "logs") if key in fields}
+    if {array.shape for array in arrays.values()} != {(len(fields["states"]),)}:
         raise ValueError("states and values differ in number")
-    return StateValues(_space(states), values=numbers[0], logs=numbers[1], **about)
-
-
-def _space(states: list[Any]) -> LabelledStates:
-    def frozen(state: Any) -> Any:
-        return tuple(map(frozen, state)) if isinstance(state, list) else state
-
-    return LabelledStates(map(frozen, states))
-
-
-def _chain_fields(chain: Chain) -> dict[str, Any]:
-    """Costs and the potential are in ticks of `unit`, and tie within `tolerance` ticks."""
-    starts, targets, costs, scale = chain.graph
-    return {
-        "states": list(chain.states),
-        "sources": np.repeat(np.arange(chain.states.size), np.diff(starts)),
-        "targets": targets,
-        "costs": costs,
-        "potential": chain.potential(),
-        "unit": [scale.unit.numerator, scale.unit.denominator],
-        "tolerance": scale.tolerance,
-        "exact": scale.exact,
-    }
-
-
-def _chain(
-    states: Any, sources: Any, targets: Any, costs: Any, potential: Any, unit: Any, **ties: Any
-) -> Chain:
-    space, scale = (
-        _space(states),
-        Scale(Fraction(*unit), float(ties["tolerance"]), bool(ties["exact"])),
-    )
-    ends, ticks = np.array([sources, targets], dtype=np.int64), np.array(costs, dtype=np.float64)
-    potential = None if potential is None else np.array(potential, dtype=np.float64)
-    if not (
-        space.size
-        and ends.shape == (2, *ticks.shape) == (2, len(costs))
-        and ((ends >= 0) & (ends < space.size) & (ends[0] != ends[1])).all()
-        and ((ticks >= 0) & (ticks <= LARGEST)).all()
-        and (
-            potential is None or (potential.shape == (space.size,) and np.isfinite(potential).all())
-        )
-        and scale.unit > 0
-        and 0 <= scale.tolerance < math.inf
-    ):
-        raise ValueError("a move, a cost or the scale is out of range")
-    return CostChain(space, cost_graph(space.size, ends[0], ends[1], ticks, scale), potential)
+    about = {key: fields[key] for key in ("name", "unit", "method")}
+    return about | arrays | {"states": read_states(fields["states"])}

@@ -8,6 +8,7 @@ from typing import Any
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.disk import naming
+from equisel.io.labels import as_state
 from equisel.io.parameters import substitute
 from equisel.io.subjects import build_chain, build_game
 
@@ -52,12 +53,12 @@ def build_scenario(
     with naming("start"):
         if isinstance(subject, Game):
             start = subject.start if start is None else None if start == "random" else start
-            subject = subject.named(title or subject.title, _as_state(start))
+            subject = subject.named(title or subject.title, as_state(start))
             title, start = subject.title, subject.start
         elif start is not None:
             if not hasattr(subject, "states"):
                 raise InputError("match results have no start")
-            start = subject.states[subject.states.index(_as_state(start))]
+            start = subject.states[subject.states.index(as_state(start))]
     return Scenario(
         subject,
         title,
@@ -68,7 +69,3 @@ def build_scenario(
         start,
         document["parameters"],
     )
-
-
-def _as_state(value: Any) -> Any:
-    return tuple(map(_as_state, value)) if isinstance(value, list) else value

@@ -22,7 +22,7 @@ _TABLES = {"normal-form": None, "common-payoff": "common-payoff", "symmetric": "
 
 
 def game_kinds() -> list[str]:
-    names = [name for name in games.__all__ if name.islower() and name not in _TAKE_CODE]
+    names = [name for name in vars(games)["__all__"] if name.islower() and name not in _TAKE_CODE]
     return [name.replace("_", "-") for name in names]
 
 
