@@ -52,10 +52,11 @@ def read_strategies(game: Game, given: Any, name: str = "the start") -> Floats:
         return np.repeat(1 / np.array(game.shape), game.shape)
     given = given.tolist() if isinstance(given, np.ndarray) else given
     if isinstance(given, tuple | list):
-        mixed = any(isinstance(entry, float | list | np.ndarray) for entry in given)
+        # Labels may be numbers too. Arrays never are labels, and floats only within a tuple.
+        shares = (list, np.ndarray, float) if isinstance(given, list) else (list, np.ndarray)
+        mixed = any(isinstance(entry, shares) for entry in given)
         worded = any(isinstance(entry, str) for entry in given)
-        is_profile = given in game.states and not (mixed and isinstance(given, list))
-        if not (worded or is_profile):
+        if not worded and (mixed or given not in game.states):
             return mixed_strategies(given, game.shape, name)
     offsets = action_offsets(game.shape)
     vertex = np.zeros(offsets[-1])

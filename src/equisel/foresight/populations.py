@@ -67,13 +67,12 @@ def replicator(
     else:
         states = _integrate_plain(arguments, times, spread, tolerance)
 
-    path = states[:, :size] + room[_ORIGIN]
-    for part in [path] if twins else [path[:, :count], path[:, count:]]:
-        np.exp(part - part.max(axis=1, keepdims=True), out=part)
-        part /= part.sum(axis=1, keepdims=True)
-    copies = 2 if twins else 1
-    averages = np.tile(path - states[:, size:] / rate, copies) if gammas.any() else None
-    return Trajectory(game, "replicator", gammas, times, np.tile(path, copies), averages)
+    _turn_into_shares(states, room, count)
+    path, trends = states[:, :size], states[:, size:]
+    if twins:
+        path, trends = np.tile(path, 2), np.tile(trends, 2)
+    averages = path - trends / rate if gammas.any() else None
+    return Trajectory(game, "replicator", gammas, times, path, averages)
 
 
 def _integrate_plain(
@@ -131,16 +130,26 @@ def _velocity(
     return out
 
 
+@lean_kernel
+def _turn_into_shares(states: Floats, room: Floats, count: int) -> None:
+    for state in states:
+        _write_shares(state, room, 0, count)
+        _write_shares(state, room, count, room.shape[1])
+        for action in range(room.shape[1]):
+            state[action] = room[_SHARES, action]
+
+
 @inlined
 def _write_shares(state: Floats, room: Floats, first: int, end: int) -> None:
+    growth, origin, shares = state[first:end], room[_ORIGIN, first:end], room[_SHARES, first:end]
     top, total = -np.inf, 0.0
-    for action in range(first, end):
-        top = max(top, room[_ORIGIN, action] + state[action])
-    for action in range(first, end):
-        room[_SHARES, action] = np.exp(room[_ORIGIN, action] + state[action] - top)
-        total += room[_SHARES, action]
-    for action in range(first, end):
-        room[_SHARES, action] /= total
+    for action in range(len(shares)):
+        top = max(top, origin[action] + growth[action])
+    for action in range(len(shares)):
+        shares[action] = np.exp(origin[action] + growth[action] - top)
+        total += shares[action]
+    for action in range(len(shares)):
+        shares[action] /= total
 
 
 @inlined

@@ -154,7 +154,7 @@ def dominance(game: Game, players: Any = None) -> Dominance:
         np.all(rival < own, axis=1).tolist(),
         least.tolist(),
         escapes[:, chosen].min(axis=1).tolist(),
-        np.where(least < math.inf, setters, None).tolist(),  # type: ignore[call-overload]
+        [int(who) if value < math.inf else None for who, value in zip(setters, least, strict=True)],
         strict=True,
     )
     equilibria = list(map(Equilibrium._make, found))

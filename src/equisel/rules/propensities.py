@@ -55,7 +55,7 @@ def write_choice_law(
         law[action] = (1 - exploration) * law[action] + exploration / len(law)
 
 
-def action_offsets(counts: Sequence[int]) -> Longs:
+def action_offsets(counts: Sequence[int] | Longs) -> Longs:
     """Where each player's entries begin in one flat vector, and where the last one's end."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 

@@ -60,7 +60,7 @@ class Reinforcing(Dynamics):
         self.play.reset()
         self.offset[0] = self.first_offset
         for player in range(len(self.movers)):
-            mover = np.int64(self.play.mover_of(player))
+            mover = self.play.mover_of(player)
             self.movers[player], self.clocks[player] = mover, 0.0
             for action in range(len(self.law)):
                 share = 1.0 if action == self.play.action(mover) else 0.0
