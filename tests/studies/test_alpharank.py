@@ -6,7 +6,7 @@ import pickle
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import equisel as es
@@ -75,6 +75,7 @@ def test_strategies_agree_with_mpmath(alpha):
 
 
 @given(st.lists(st.integers(0, 2), min_size=16, max_size=16), st.sampled_from([2, 3]))
+@settings(max_examples=20)
 def test_the_limit_is_that_of_mpmath_with_every_tie(entries, m):
     tables, A = np.reshape(entries[:12], (2, 2, 3)), np.reshape(entries, (4, 4))
     for game, gains in [

@@ -33,7 +33,8 @@ def phase_diagram(phases: Phases, parameter: str = "parameter") -> Figure:
         inside = (values > phase.low) & (values < phase.high) & np.isfinite(margins)
         inside |= np.isin(values, [phase.low, phase.high]) & ~np.isin(values, _points(phases))
         below.plot(values[inside], margins[inside], color=INK, linewidth=1.2)
-    below.set(xlabel=plain(parameter), ylabel="margin", ylim=(0, None))
+    highest = margins[np.isfinite(margins)].max(initial=0) or 1
+    below.set(xlabel=plain(parameter), ylabel="margin", ylim=(0, 1.15 * highest))
     below.set_xlim(phases[0].low, phases[-1].high)
     for axes in (bands, below):
         for value in _points(phases):

@@ -29,7 +29,7 @@ def scores(ranking: Ranking, most: int = _BARS) -> Figure:
         if ranking.bootstrap:
             ends = [row.score_low for row in table], [row.score_high for row in table]
             axes.hlines(places, *ends, color=INK, linewidth=1.2)
-        axes.set_yticks(places, [f"{row.rank}. {_name(row.agent)}" for row in table])
+        axes.set_yticks(places, [f"{_name(row.agent)}  #{row.rank}" for row in table])
         axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, 1))
         axes.tick_params(axis="y", length=0)
         figures = axes.secondary_yaxis("right")
@@ -59,7 +59,7 @@ def scores_by_alpha(rankings: Rankings) -> Figure:
     for axes, seat in zip(panels, seats, strict=True):
         tables = [ranking.scores(seat) for ranking in rankings]
         curves = {agent: np.array([table[agent] for table in tables]) for agent in tables[-1]}
-        highest = sorted(curves, key=lambda agent: -curves[agent].max())  # noqa: B023
+        highest = sorted(curves, key=lambda agent: -curves[agent].max())
         named = [agent for agent in curves if agent in highest[: len(COLOURS)]]
         for agent in highest[len(COLOURS) :][:_FAINT_LINES]:
             axes.plot(places[inner], curves[agent][inner], color=FAINT, linewidth=0.5)
@@ -68,7 +68,9 @@ def scores_by_alpha(rankings: Rankings) -> Figure:
             line = {"linestyle": _DASHES[number % len(_DASHES)], "marker": "." * (len(alphas) < 8)}
             axes.plot(places[inner], curves[agent][inner], label=_name(agent), **style, **line)
             # Smaller and smaller, so that agents who tie in the limit all stay in sight.
-            axes.plot(places[~inner], curves[agent][~inner], "o", markersize=9 - number, **style)
+            axes.plot(
+                places[~inner], curves[agent][~inner], "o", markersize=11 - 1.5 * number, **style
+            )
         shown += len(named)
         axes.set(ylabel="share of time", ylim=(0, None), title="" if seat is None else _name(seat))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)

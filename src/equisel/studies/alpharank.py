@@ -173,7 +173,7 @@ class Ranking(StateValues):
 
     def _spell_profiles(self) -> str:
         logs = np.asarray(self.log)
-        played = np.count_nonzero(logs > -np.inf)
+        played = int((logs > -np.inf).sum())
         top = np.argsort(-logs.round(9), kind="stable")[: min(played, _PROFILES_SHOWN)]
         labels = map(self.states.spell, self.states.take(top))
         rows = [(label, spell_log(log, 4)) for label, log in zip(labels, logs[top], strict=True)]
@@ -212,7 +212,7 @@ def _notes(contest: Contest, chain: Chain, bootstrap: Bootstrap | None) -> list[
             f"Intervals are estimates from {plural(bootstrap.resamples, 'resample')} "
             f"(seed {bootstrap.seed}); 'first' is how often the agent led."
         )
-        once = np.count_nonzero(_repeats(contest) == 1)
+        once = int((_repeats(contest) == 1).sum())
         if once:
             notes.append(f"They leave out the noise of {plural(once, 'pairing')} played only once.")
     return notes

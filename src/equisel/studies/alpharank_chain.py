@@ -150,13 +150,13 @@ def _is_symmetric_pair(subject: Game | Matches) -> bool:
     if isinstance(subject, Matches):
         return subject.symmetric and len(subject.seats) == 2
     pair = isinstance(subject.states, Profiles) and len(subject.shape) == 2
-    if not pair or subject.unconstrained() is not subject:
+    if not pair or subject.actions[0] != subject.actions[1]:
         return False
     try:
         square_matrix(subject)
     except InputError:
         return False
-    return subject.actions[0] == subject.actions[1]
+    return subject.unconstrained() is subject
 
 
 class Law(NamedTuple):

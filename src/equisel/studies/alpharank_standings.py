@@ -49,7 +49,7 @@ def standings(contest: Contest, states: StateSpace, law: Law) -> list[Standing]:
     seats: list[Any] = contest.seats or [None]
     names = [(seat, x) for seat, pool in zip(seats, contest.agents, strict=True) for x in pool]
     columns = ranks.tolist(), np.exp(logs).tolist(), logs.tolist()
-    shown = [None] * len(names) if law.heights is None else heights.tolist()
+    shown: list[Any] = [None] * len(names) if law.heights is None else heights.tolist()
     return [Standing(*name, *row) for name, *row in zip(names, *columns, shown, strict=True)]
 
 
@@ -95,7 +95,7 @@ def _by_agent(contest: Contest, states: StateSpace, law: Law) -> tuple[Floats, F
 
 
 def _of_seat(states: StateSpace, logs: Floats, heights: Floats, seat: int) -> tuple[Floats, Floats]:
-    """For each agent of the seat, a row of the log masses that are its own, and its least height."""
+    """For each agent of the seat, a row of its own log masses, and its least height."""
     if isinstance(states, Counts):
         shares = states.vectors(np.arange(states.size)).T / states.players
         with np.errstate(divide="ignore"):

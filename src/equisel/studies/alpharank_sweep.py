@@ -138,7 +138,7 @@ def _agrees(ranking: Ranking, last: Ranking) -> bool:
     for seat in last.seats or [None]:
         ranks, final = ranking.ranks(seat), last.ranks(seat)
         # Within a tie, the agent least favoured by `last` goes first, so a lost lead shows.
-        order = sorted(final, key=lambda agent: (ranks[agent], -final[agent]))  # noqa: B023
+        order = sorted(final, key=lambda agent: (ranks[agent], -final[agent]))
         if [final[agent] for agent in order] != list(final.values()):
             return False
     return True

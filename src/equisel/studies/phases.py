@@ -152,7 +152,7 @@ class Phases(Result, Sequence[Phase]):
     def note(self) -> str:
         note = (
             f"Tried {plural(self.evaluations, 'value')}, at most {self.resolution:.3g} apart; "
-            "a narrower phase that leaves no trace in the heights may be missed."
+            "a narrower phase may be missed if it leaves no trace."
         )
         if self.cut_short:
             low, high = self.cut_short[0][0], self.cut_short[-1][1]

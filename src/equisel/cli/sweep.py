@@ -1,0 +1,107 @@
+"""``equisel sweep``"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from equisel.cli.options import (
+    GameArgument,
+    HorizonOption,
+    JsonOption,
+    RulesOption,
+    SeedOption,
+    StartOption,
+    parse_state,
+)
+from equisel.cli.output import show
+from equisel.cli.ranges import RANGE_HELP, parse_values
+from equisel.errors import InputError
+
+
+def sweep(
+    source: GameArgument,
+    rules: RulesOption = None,
+    temperatures: Annotated[
+        list[str] | None,
+        typer.Option("--temperature", "-T", metavar="VALUES", help=f"The noise: {RANGE_HELP}."),
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUES", help="Values for a scenario's parameter; repeat for more."
+        ),
+    ] = None,
+    horizon: HorizonOption = None,
+    start: StartOption = None,
+    seed: SeedOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Save the table as CSV. Until it is whole, cells are saved in FILE.checkpoint.",
+        ),
+    ] = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save cells here as they finish, and resume from it."),
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", help="Cells to run at a time. Default: one a core.")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a grid over rules, temperatures and parameters. Run it again to resume."""
+    from equisel.games.game import Game
+    from equisel.io.csv_out import write_csv
+    from equisel.io.loading import open_scenario
+    from equisel.simulation.workers import connect
+    from equisel.studies.sweep import sweep as run
+
+    def game_of(**values: Any) -> Game:
+        game = open_scenario(source, parameters=values).subject
+        if not isinstance(game, Game):
+            raise InputError(f"{source} is a chain, and this command needs a game")
+        return game if start is None else game.named(game.title, parse_state(start, game.states))
+
+    piped = str(output) == "-"
+    if piped and as_json:
+        raise InputError("standard output can take the CSV or the JSON, but not both")
+    if output is not None and checkpoint is not None and output.resolve() == checkpoint.resolve():
+        raise InputError("the table and the checkpoint need a file each")
+    interim = None if output is None or piped or checkpoint else Path(f"{output}.checkpoint")
+    parameters = _parameters(vary or [])
+    scenario = open_scenario(source, {name: values[0] for name, values in parameters.items()})
+    with connect(cluster) as executor:
+        result = run(
+            game_of,
+            rules or scenario.rules or None,
+            parse_values(temperatures) if temperatures else scenario.temperature,
+            parameters,
+            horizon=scenario.horizon if horizon is None else horizon,
+            seed=seed or 0,
+            checkpoint=checkpoint or interim,
+            threads=threads,
+            executor=executor,
+        )
+    if output is not None:
+        write_csv(result.to_pandas(), str(output))
+    if interim is not None and not result.refused:
+        interim.unlink()
+    if not piped:
+        show(result, as_json)
+
+
+def _parameters(settings: list[str]) -> dict[str, list[Any]]:
+    texts: dict[str, list[str]] = {}
+    for setting in settings:
+        name, _, values = setting.partition("=")
+        if not values:
+            raise InputError(f"--vary takes NAME=VALUES, such as cost=1,2,5, not {setting!r:.60}")
+        texts.setdefault(name.strip(), []).append(values)
+    return {name: parse_values(values) for name, values in texts.items()}

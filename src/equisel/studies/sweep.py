@@ -1,0 +1,160 @@
+"""A grid over parameters, rules and temperatures, into one tidy table."""
+
+import copy
+import itertools
+import json
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from numbers import Real
+from typing import Any, NamedTuple
+
+from equisel.errors import InputError, TooLargeError
+from equisel.games.game import Game
+from equisel.numerics.limits import temperature_of, whole_number
+from equisel.numerics.spelling import spell_count, spell_label
+from equisel.progress import task
+from equisel.rules.names import parse_rules
+from equisel.rules.rule import Rule
+from equisel.simulation.workers import map_jobs
+from equisel.studies.compare import compare
+from equisel.studies.outcome import MEASURES
+from equisel.studies.setting import starting_at
+from equisel.studies.sweep_checkpoint import fingerprint, open_checkpoint
+from equisel.studies.sweep_table import Sweep
+
+MOST_CELLS = 10**6
+_COLUMNS = ("rule", "temperature", "horizon", "stable", "critical_depth", "error", *MEASURES)
+
+
+class _Cell(NamedTuple):
+    point: int
+    """Which of the parameters' combinations, and so which game."""
+    rule: Rule
+    T: float | None
+
+
+def sweep(
+    game: Game | Callable[..., Game],
+    rules: Any = None,
+    T: Any = None,
+    parameters: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    horizon: float | None = None,
+    start: Any = None,
+    seed: int = 0,
+    checkpoint: "str | os.PathLike[str] | None" = None,
+    threads: int | None = None,
+    executor: Any = None,
+) -> Sweep:
+    """What `compare` finds, for every combination of `parameters`, `rules` and temperatures `T`.
+
+    With `parameters`, such as ``{"cost": [1, 2, 3]}``, `game` is a function that takes them by
+    name. Cells run on `threads`, or on `executor`: a Dask client or any executor. Each is saved
+    to the file `checkpoint` as it finishes, and the same call runs only those that are not there.
+    A cell that is refused gets an `error`, and the others go on. Every cell uses the same `seed`.
+    """
+    rules = parse_rules(rules)
+    temperatures = [None] if T is None else [*map(temperature_of, _values(T, "T"))]
+    axes = _axes(game, parameters)
+    count = len(rules) * len(temperatures) * math.prod(map(len, axes.values()))
+    if count > MOST_CELLS:
+        raise TooLargeError(
+            f"this sweep has {spell_count(count)} cells, and the limit is {MOST_CELLS:,}; "
+            "use fewer values, or split it"
+        )
+    points = [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+    games = _games(game, points, start)
+    cells = [_Cell(*cell) for cell in itertools.product(range(len(points)), rules, temperatures)]
+    horizon = None if horizon is None else whole_number(horizon, "the horizon")
+    seed = whole_number(seed, "the seed")
+
+    with ExitStack() as stack:
+        saved, rows = None, {}
+        if checkpoint is not None:
+            plan = {
+                "rules": [rule.name for rule in rules],
+                "temperatures": temperatures,
+                "parameters": {name: list(map(_identity, axes[name])) for name in axes},
+                "horizon": horizon,
+                "seed": seed,
+                "game or start": list(map(fingerprint, games)),
+            }
+            saved = stack.enter_context(open_checkpoint(checkpoint, plan))
+            rows = saved.rows()
+        left = [number for number in range(count) if number not in rows]
+        refusals = []
+
+        def keep(position: int, row: Any) -> None:
+            if isinstance(row, Exception):
+                refusals.append(row)
+                cell = cells[left[position]]
+                row = {"rule": cell.rule.name, "temperature": cell.T, "error": str(row)}
+            elif saved is not None:
+                saved.save(left[position], row)
+            rows[left[position]] = row
+
+        jobs, shared = [cells[number] for number in left], (games, horizon, seed)
+        map_jobs(_run_cell, shared, jobs, threads, executor, "Sweeping", done=keep)
+    if len(refusals) == count:
+        raise refusals[0]
+    table = [points[cell.point] | rows[number] for number, cell in enumerate(cells)]
+    return Sweep(table, tuple(axes), seed, resumed=count - len(left))
+
+
+def _run_cell(shared: tuple[list[Game], int | None, int], cell: _Cell) -> Any:
+    games, horizon, seed = shared
+    # A copy shares the payoffs but not the cached analyses, so no finished cell holds memory.
+    game = copy.copy(games[cell.point])
+    try:
+        row = compare(game, [cell.rule], T=cell.T, horizon=horizon, seed=seed, threads=1).rows()[0]
+    except (InputError, TooLargeError) as refusal:
+        return refusal.with_traceback(None)
+    # As a checkpoint will give it back, so that a resumed sweep equals an unbroken one.
+    return json.loads(json.dumps(row, default=_plain))
+
+
+def _axes(game: Any, parameters: Any) -> dict[str, list[Any]]:
+    if parameters is not None and not isinstance(parameters, Mapping):
+        raise InputError("parameters must map names to values, as in {'cost': [1, 2, 3]}")
+    if parameters and not callable(game):
+        raise InputError("with parameters, give a function that takes them and returns a game")
+    axes = {str(name): _values(values, repr(name)) for name, values in (parameters or {}).items()}
+    for name in axes:
+        if name in _COLUMNS:
+            raise InputError(
+                f"a parameter cannot be named {name!r}: a column of the table has that name"
+            )
+    return axes
+
+
+def _values(given: Any, name: str) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(map(_plain, itertools.islice(given, MOST_CELLS + 1) if several else [given]))
+    if not values:
+        raise InputError(f"{name} needs at least one value")
+    return values
+
+
+def _games(game: Any, points: list[dict[str, Any]], start: Any) -> list[Game]:
+    """All are built first, so that a bad value is named before any time is spent."""
+    games = []
+    with task("Building games", len(points)) as advance:
+        for point in points:
+            try:
+                games.append(starting_at(game(**point) if callable(game) else game, start))
+            except (InputError, TooLargeError) as error:
+                values = ", ".join(f"{name}={spell_label(point[name]):.40}" for name in point)
+                raise type(error)(f"with {values}: {error}" if point else str(error)) from error
+            advance(1)
+    return games
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _identity(value: Any) -> str:
+    """An object's text may hold its address; the fingerprint of its game stands in for it."""
+    return str(value) if isinstance(value, str | Real) else type(value).__name__

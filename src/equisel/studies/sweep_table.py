@@ -1,0 +1,93 @@
+"""The table that a sweep fills."""
+
+from typing import TYPE_CHECKING, Any
+
+from equisel.numerics.spelling import plural, spell_label, spell_log, spell_number, spell_table
+from equisel.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_SHOWN, _LONGEST = 40, 28
+_HEADINGS = {
+    "time_to_nash": "to Nash",
+    "time_to_optimum": "to optimum",
+    "long_run_at_optimum": "long run",
+    "optimum_at_horizon": "at horizon",
+}
+
+
+class Sweep(Result):
+    """One row for each cell: its parameters, and then the columns that `compare` gives."""
+
+    def __init__(
+        self, rows: list[dict[str, Any]], parameters: tuple[str, ...], seed: int, resumed: int
+    ) -> None:
+        columns = {name: None for row in rows for name in row if name != "error"}
+        self.refused = sum("error" in row for row in rows)
+        """How many cells hold an `error` in place of their figures."""
+        columns |= {"error": None} if self.refused else {}
+        self._rows = tuple(columns | row for row in rows)
+        self.parameters, self.seed = parameters, seed
+        self.resumed = resumed
+        """How many cells came from the checkpoint."""
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self._rows]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows())
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = {"resumed": self.resumed, "refused": self.refused}
+        return {"parameters": self.parameters, "seed": self.seed, **counts, "rows": self.rows()}
+
+    def __str__(self) -> str:
+        words = {name: spell_label(name) for name in self.parameters}
+        words |= {"rule": "rule", "temperature": "T", "stable": "stable"}
+        words, figures = self._filled(words), self._filled(_HEADINGS)
+        table = [[*words.values(), *figures.values()]]
+        for row in self._rows[:_ROWS_SHOWN]:
+            table.append([_spell_word(row[name]) for name in words])
+            table[-1] += [_spell_figure(row, name) for name in figures]
+        lines = [f"Sweep of {plural(len(self), 'cell')}"]
+        lines[0] += f", {self.resumed:,} of them from the checkpoint" if self.resumed else ""
+        lines.append(spell_table(table, left=len(words)))
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"  and {plural(len(self) - _ROWS_SHOWN, 'more row')}")
+        if figures:
+            lines.append("Times are mean steps; any other figure is the chance of an optimum.")
+        if any(cell.startswith(("~", ">")) for row in table for cell in row[len(words) :]):
+            lines.append(
+                f"~ is an estimate and > a lower bound (seed {self.seed}); "
+                "the full table has their intervals."
+            )
+        if self.refused:
+            first = next(row["error"] for row in self._rows if row["error"])
+            lines.append(f"Refused {plural(self.refused, 'cell')}, the first because {first}")
+        return "\n".join(lines)
+
+    def _filled(self, headings: dict[str, str]) -> dict[str, str]:
+        return {
+            name: heading
+            for name, heading in headings.items()
+            if any(row.get(name) is not None for row in self._rows)
+        }
+
+
+def _spell_word(value: Any) -> str:
+    text = spell_number(value) if isinstance(value, float) else spell_label(value)
+    return "-" if value is None else text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+
+
+def _spell_figure(row: dict[str, Any], name: str) -> str:
+    if row[name] is None:
+        return "-"
+    log, high = row.get(f"log_{name}"), row.get(f"{name}_high")
+    mark = "" if high is None else ">" if high == float("inf") else "~"
+    return mark + (spell_number(row[name], 4) if log is None else spell_log(log, 4))
