@@ -27,6 +27,7 @@ def open_chain(source: str, rule: str | None) -> tuple["Chain", str]:
     from equisel.markov.chain import Chain
     from equisel.markov.markov_chain import MarkovChain
     from equisel.numerics.spelling import plural, spell_label
+    from equisel.rules.dynamics import Process
 
     scenario = open_scenario(source)
     subject, title = scenario.subject, spell_label(scenario.title or source)
@@ -38,6 +39,9 @@ def open_chain(source: str, rule: str | None) -> tuple["Chain", str]:
     if isinstance(subject, Chain):
         if rule is not None:
             raise InputError(f"{source} is a chain already, so it takes no --rule")
+        if isinstance(subject, Process):
+            # Its states may be too many to count, let alone list.
+            return subject, f"{title}: {repr(subject).strip('<>')}"
         return subject, f"{title}: a chain of {plural(subject.states.size, 'state')}"
 
     from equisel.process.game_chain import chain

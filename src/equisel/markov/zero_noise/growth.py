@@ -60,7 +60,7 @@ class Growth(Record):
     def end_of_heap(self, step: int) -> int:
         return self.path[step]["base"] + self.path[step]["count"] if step >= 0 else 0
 
-    def meet(self, state: int) -> None:
+    def meet(self, state: Any) -> None:
         """Put a new state on the path. Its moves enter no heap until it merges."""
         at, least, target = self.cursor[0], math.inf, state
         for move in range(self.starts[state], self.starts[state + 1]):
