@@ -159,6 +159,15 @@ def test_of_a_large_game_it_says_only_what_it_can_show():
     assert all(len(game.links(x)) == 8 for x in facts.strict)
 
 
+def test_a_large_sparse_network_gives_its_own_witness():
+    graph = nx.empty_graph(5000)
+    graph.add_edge(7, 4000)
+    game = es.games.network([[0, -1, 1], [1, 0, -1], [-1, 1, 0]], graph)
+    facts = es.info(game)
+    assert facts.potential == "not exact"
+    assert sum(gains_around(game, facts.witness.cycle)) == facts.witness.gain > 0
+
+
 def test_a_search_never_claims_a_potential():
     def payoff(i, x, weight):
         return (1 + weight * i) * 0.1 * x[i] * x.sum()

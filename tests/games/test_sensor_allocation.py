@@ -104,6 +104,11 @@ def test_fifty_sensors_on_a_large_grid_take_little_room_and_do_not_drift():
     assert path[-1] == pytest.approx((reward * game.coverage(final)).sum(), rel=1e-14)
 
 
+def test_too_many_sensors_are_refused_before_allocating():
+    with pytest.raises(es.TooLargeError, match="sensors"):
+        es.games.sensor_allocation([[1]], 1e18, [1])
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

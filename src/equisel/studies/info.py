@@ -52,9 +52,13 @@ def _sampled_potential(game: Game) -> dict[str, Any]:
     if game.knows_potential():
         return {"potential": "exact"}
     sampled = sample_witness(game.unconstrained().play(), game.states, game.scale)
-    if sampled is None:
-        return {"potential": "unknown"}
-    return {"potential": "none" if sampled[1] else "not exact", "witness": sampled[0]}
+    if sampled is not None:
+        return {"potential": "none" if sampled[1] else "not exact", "witness": sampled[0]}
+    # A family may know a witness that is too rare to be drawn.
+    if type(game.unconstrained()).potential_witness is not Game.potential_witness:
+        witness = game.unconstrained().potential_witness()
+        return {"potential": "not exact" if witness else "exact", "witness": witness}
+    return {"potential": "unknown"}
 
 
 def _equilibria(game: Game) -> dict[str, Any]:

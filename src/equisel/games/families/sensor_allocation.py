@@ -178,6 +178,7 @@ def sensor_allocation(
     require_memory(600.0 * ticks.size, f"a grid of {ticks.size:,} cells", "use a coarser grid")
     start = list(sensors) if isinstance(sensors, Iterable) else None
     count = whole_number(sensors if start is None else len(start), "the number of sensors", 1)
+    require_memory(300.0 * count, f"a game of {count:,} sensors", "use fewer")
     blocked = blocked_cells(obstacles, ticks.shape)
     cells = list(map(tuple, np.argwhere(~blocked).tolist()))
     if not cells:
