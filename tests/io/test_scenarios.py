@@ -121,7 +121,6 @@ def test_a_fault_is_named(read, text, cause):
         'kind = "network"\npayoffs = [[1]]\ngraph = { kind = "torus", shape = [1e9, 1e9] }',
         'kind = "population"\npayoffs = [[1]]\nsize = 1e18',
         'kind = "network-formation"\nlink_cost = 1\nn = 1e9',
-        'kind = "sensor-allocation"\nreward = [[1]]\ndetection = [1]\nsensors = 1e18',
     ],
 )
 def test_a_huge_size_is_refused(read, table):

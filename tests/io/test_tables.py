@@ -187,6 +187,8 @@ def test_matches_are_kept_for_ranking_and_averaged_for_other_commands(write):
 @pytest.mark.parametrize(
     "text",
     [
+        "agent 1,agent 2,wins 2,wins 1\nx,y,10,50\ny,x,10,10",
+        "agent,opponent,wins,draws,losses\nx,y,6,3,1",
         "winner,loser\nx,y\nx,y\ny,x\nx,y",
         "model_a,model_b,winner\nx,y,model_a\ny,x,model_b\nx,y,tie\nx,y,tie",
         "agent 1,agent 2,score 2\nx,y,0\nx,y,0.5",

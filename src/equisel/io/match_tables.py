@@ -14,6 +14,7 @@ from equisel.io.edges import Edges
 from equisel.io.labels import number_labels, read_labels
 from equisel.io.nfg import MOST_PLAYERS
 from equisel.io.table import Table, is_number
+from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import spell_label
 from equisel.studies.matches import Matches
 
@@ -29,6 +30,7 @@ _ASIDE = re.compile(
     r"|match|game|run|notes?|comments?|unnamed \d+|"
 )
 _DRAWS = ("draw", "tie", "tied", "drawn")
+_TALLY_NAMES = {"losses": "wins against"}
 _SAMPLE = 20
 
 
@@ -48,9 +50,15 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
     if top == len(table.cells):
         raise InputError("the file has a header and no rows")
     names, rows = table.names if top else [""] * len(table.names), np.arange(top, len(table.cells))
+    draws = [column for column, name in enumerate(names) if name in ("draws", "ties")]
+    names = ["" if x in draws else _TALLY_NAMES.get(name, name) for x, name in enumerate(names)]
     seats, results = _columns(table, names, top)
     texts = np.array(table.labels(rows[:, None], seats), dtype=object).reshape(len(rows), -1)
-    payoffs = _payoffs(table, names, rows, seats, results)
+    if len(results) > 1 and all("wins" in names[column].split() for column in results):
+        played, payoffs = _from_tallies(table, rows, results, draws)
+        texts, rows, kind = texts[played], rows[played], "matches"
+    else:
+        payoffs = _payoffs(table, names, rows, seats, results)
     actions, indices = zip(*(number_labels(seat.tolist()) for seat in texts.T), strict=True)
     shape, profiles = tuple(map(len, actions)), np.column_stack(indices)
     order = np.lexsort(indices[::-1])
@@ -161,6 +169,25 @@ def _payoffs(
         f"{table.place(0, results[0])}: one column, {table.cells[0, results[0]]!r:.40}, does not "
         "say what every player gets; give each a column, or name it welfare if they share it"
     )
+
+
+def _from_tallies(table: Table, rows: Any, wins: list[int], draws: list[int]) -> tuple[Any, Any]:
+    """Counts of wins and draws are that many matches: the row of each, and its payoffs."""
+    texts, locate = table.select(rows[:, None], wins + draws)
+    counts = table.numbers(texts, locate, exact=False)
+    wrong = np.flatnonzero((counts < 0) | (counts % 1 != 0))
+    if len(wrong):
+        raise InputError(
+            f"{locate(int(wrong[0]))}: wins are counted in whole numbers, not "
+            f"{texts[wrong[0]]:.40}; name the columns score if they are payoffs"
+        )
+    if not counts.any():
+        raise InputError("no match was played")
+    require_memory(150 * len(wins) * counts.sum(), "listing these matches", "give win rates")
+    cells = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
+    played, outcomes = np.divmod(cells, len(wins + draws))
+    shares = np.vstack([np.eye(len(wins)), np.full((len(draws), len(wins)), 1 / len(wins))])
+    return played, shares[outcomes]
 
 
 def _from_winners(table: Table, rows: Any, seats: list[int], column: int) -> Any:
