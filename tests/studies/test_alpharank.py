@@ -176,7 +176,7 @@ def test_results_print_pickle_and_draw():
         figure = result.plot()
         figure.draw_without_rendering()
         texts = [x.get_text() for x in figure.findobj(lambda x: hasattr(x, "get_text"))]
-        assert any(text.endswith(r"\$x\$") for text in texts)
+        assert any(text.startswith(r"\$x\$") for text in texts)
 
 
 @pytest.mark.parametrize(
