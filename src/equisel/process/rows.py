@@ -8,7 +8,7 @@ from equisel.games.survey import Block
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
-from equisel.rules.choice import Choice, Slate
+from equisel.rules.choice import Choice, Menu, Slate
 from equisel.rules.pool import pooled_law
 
 
@@ -43,13 +43,16 @@ class RowWriter(Record):
         """Write a state's moves from position `move` on, and return the next free position."""
         raise NotImplementedError
 
-    def weigh(self, block: Block, row: int, mover: int, beta: float) -> None:
-        """Write the law of one mover's choices to the slate."""
-        first, count = block.offsets[mover], np.int64(block.choices[row, mover])
+    def menu(self, block: Block, row: int, mover: int, count: int) -> Menu:
+        first = block.offsets[mover]
         for option in range(count):
             self.slate.gains[option] = block.payoffs[row, first + option]
         widest = block.offsets[mover + 1] - first
-        menu = self.slate.menu(count, np.int64(block.current[row, mover]), widest)
+        return self.slate.menu(count, np.int64(block.current[row, mover]), widest)
+
+    def weigh(self, block: Block, row: int, mover: int, beta: float) -> None:
+        """Write the law of one mover's choices to the slate."""
+        menu = self.menu(block, row, mover, np.int64(block.choices[row, mover]))
         self.choice.law(menu, beta, self.slate)
 
 
@@ -57,6 +60,29 @@ class OneReviserRows(RowWriter):
     players: int
 
     def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
+        if rows.wants_factors():
+            return self.write_factors(block, row, beta, rows, move)
+        for mover in range(block.choices.shape[1]):
+            count = np.int64(block.choices[row, mover])
+            # With the commonest count as a constant, the loops unroll.
+            if count == 2:
+                move = self.write_costs(block, row, mover, np.int64(2), rows, move)
+            elif count > 2:
+                move = self.write_costs(block, row, mover, count, rows, move)
+        return move
+
+    def write_costs(
+        self, block: Block, row: int, mover: int, count: int, rows: Rows, move: int
+    ) -> int:
+        menu, first = self.menu(block, row, mover, count), block.offsets[mover]
+        self.choice.costs(menu, self.slate)
+        for other in range(count - 1):
+            option = other + (other >= menu.current)
+            rows.targets[move + other] = block.targets[row, first + option]
+            rows.costs[move + other] = self.slate.costs[option]
+        return move + count - 1
+
+    def write_factors(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
         slate, stay_cost, stay_factor = self.slate, math.inf, 0.0
         for mover in range(block.choices.shape[1]):
             if block.copies[row, mover] == 0:
@@ -65,15 +91,14 @@ class OneReviserRows(RowWriter):
             share, current = block.copies[row, mover] / self.players, block.current[row, mover]
             for option in range(block.choices[row, mover]):
                 if option != current:
-                    target = block.targets[row, block.offsets[mover] + option]
-                    rows.put(move, target, slate.costs[option], share * slate.factors[option])
+                    rows.log_factors[move] = math.log(share * slate.factors[option])
                     move += 1
-            if rows.wants_factors():
-                least = min(stay_cost, slate.costs[current])
-                stay_factor = stay_factor * boltzmann(stay_cost - least, beta) + (
-                    share * slate.factors[current] * boltzmann(slate.costs[current] - least, beta)
-                )
-                stay_cost = least
+            least = min(stay_cost, slate.costs[current])
+            stay_factor *= boltzmann(stay_cost - least, beta)
+            stay_factor += (
+                share * slate.factors[current] * boltzmann(slate.costs[current] - least, beta)
+            )
+            stay_cost = least
         rows.stay(block.first + row, stay_cost, math.log(stay_factor), beta)
         return move
 

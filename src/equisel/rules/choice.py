@@ -69,6 +69,10 @@ class Choice(Record):
         """Write the cost and the factor of each option, staying included, to the slate."""
         raise NotImplementedError
 
+    def costs(self, menu: Menu, slate: Slate) -> None:
+        """Write the costs alone, which is less work."""
+        self.law(menu, np.inf, slate)
+
 
 class Weights(Choice):
     """The reviser picks among all options, in proportion to their weights."""
@@ -76,6 +80,10 @@ class Weights(Choice):
     def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
         """The option's weight as (cost, factor). Some option must cost nothing."""
         raise NotImplementedError
+
+    def costs(self, menu: Menu, slate: Slate) -> None:
+        for option in range(menu.count):
+            slate.costs[option] = self.weight(menu, option, np.inf)[0]
 
     def law(self, menu: Menu, beta: float, slate: Slate) -> None:
         total = 0.0
