@@ -15,7 +15,7 @@ from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.ticks import Scale
 
-_STATES, _SQUARES = 32, 128
+_STATES, _SQUARES = 128, 256
 _CLEAR = 1e-9
 """A gain that is this share of the payoffs is no rounding error."""
 
