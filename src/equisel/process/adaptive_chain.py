@@ -1,6 +1,6 @@
 """Adaptive play's chain, whose stable states need no list of its histories."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from equisel.errors import TooLargeError
 from equisel.markov.zero_noise.stability import Stability, stability
@@ -23,8 +23,8 @@ class AdaptiveChain(MemoryChain):
         return ConventionBounds(self)
 
 
-@stability.register(AdaptiveChain)
-def _stability(chain: AdaptiveChain) -> "Stability | ConventionBounds":
+@stability.register
+def _stability(chain: AdaptiveChain) -> Any:
     """The whole chain where that is quick, or where it fits and the bounds leave a gap."""
     if chain.successors.size * chain.successors.fan <= _QUICKLY_LISTED:
         return Stability(chain)

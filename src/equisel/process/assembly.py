@@ -66,6 +66,9 @@ class SelfAssembly(Chain):
         """The number of components, singles included."""
         return sum(self.sizes(state).values())
 
+    def spell(self, state: State) -> str:
+        return self._target.spell(state)
+
     @cached_property
     def states(self) -> AssemblyStates:
         return AssemblyStates(self._target, self._atoms)
@@ -105,7 +108,7 @@ class SelfAssembly(Chain):
 
 
 @stability.register
-def _stability(chain: SelfAssembly) -> Stability | FewestComponents:
+def _stability(chain: SelfAssembly) -> Any:
     try:
         list_shapes(chain._target, chain.atoms, _MOST_STATES_SOLVED)
     except TooLargeError:

@@ -17,7 +17,7 @@ _BYTES_PER_MOVE = 64
 
 
 class Moves(NamedTuple):
-    """By source. A move is made by `pairs` pairs of atoms, a fraction where it is one of several."""
+    """By source. `pairs` pairs of atoms make a move; one that could make several counts in part."""
 
     starts: Longs
     targets: Ints

@@ -184,6 +184,6 @@ def simultaneous_rows(
     )
     tolerance = slate.tolerance * states.players
     log_factorials = np.array([math.lgamma(count + 1) for count in range(states.players + 1)])
-    laws = np.zeros((2, len(units), len(units)))
+    laws = np.zeros(units.shape), np.zeros(units.shape)
     writer = CountRows(*shared, counts, table, order, reach, log_factorials, *laws, tolerance)
     return writer, entries * (entries - 1)

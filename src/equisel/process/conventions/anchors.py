@@ -28,6 +28,8 @@ class Anchors(NamedTuple):
     """By anchor and profile: whether noiseless play from the anchor was seen to reach it."""
     playable: Bools
     """The same, whether it may."""
+    lasting: Bools
+    """By profile: whether noiseless play may go on playing it, from some history."""
     complete: bool
     """Whether every history is proved to lead freely to an anchor."""
     dominant: Bools
@@ -36,18 +38,21 @@ class Anchors(NamedTuple):
 
 def find_anchors(roster: Roster, memory: int, sample: int) -> Anchors:
     finder = _Finder(roster, memory, sample)
-    # A glance, then every length of repeat, then histories told apart by their whole counts.
-    efforts = [(False, sample), (True, sample), (True, memory)]
+    # A glance, which shows how far the lower bounds need look; the repeats that they suggest; every
+    # length of repeat; and then histories told apart by their whole counts.
+    efforts = [(False, 1), (False, sample), (True, sample), (True, memory)]
     with task("Bounding resistances", len(efforts)) as advance:
-        for thorough, detail in efforts:
+        for effort, (thorough, detail) in enumerate(efforts):
             if finder.runs_come:
                 finder.link(thorough, detail)
-            finder.narrow(thorough, detail)
+            finder.narrow(thorough, detail, bounded=effort > 0)
             advance(1)
     anchors = finder.anchors()
     lower = np.array([finder.bound_below(anchor, anchors) for anchor in anchors.tolist()])
     upper = finder.upper[np.ix_(anchors, anchors)]
-    complete = (finder.runs_come or finder.coordinates) and not upper.diagonal().any()
+    lasting = finder.relaxed.survivors()[finder.slots].all(axis=1)
+    complete = finder.runs_come or finder.coordinates or lasting.sum() == 1
+    complete = bool(complete and not upper.diagonal().any())
     np.fill_diagonal(upper, 0)
     return Anchors(
         anchors,
@@ -56,6 +61,7 @@ def find_anchors(roster: Roster, memory: int, sample: int) -> Anchors:
         upper,
         finder.played[anchors],
         finder.playable[anchors],
+        lasting,
         complete,
         np.array([finder.is_dominant(anchor) for anchor in anchors], dtype=np.bool_),
     )
@@ -98,18 +104,19 @@ class _Finder:
                 self._search(source, np.zeros(len(found)), found, thorough, detail)
                 self._record(source, np.where(wanted & (found == 0), 0.0, np.inf))
 
-    def narrow(self, thorough: bool, detail: int) -> None:
+    def narrow(self, thorough: bool, detail: int, bounded: bool) -> None:
         anchors = self.anchors()
         for source in anchors.tolist():
             lower, found = np.full(len(self.runs), np.inf), self.upper[source].copy()
-            lower[anchors] = self.bound_below(source, anchors)
+            lower[anchors] = self.bound_below(source, anchors) if bounded else 0
             if (found > lower).any():
                 self._search(source, lower, found, thorough, detail)
                 self._record(source, found)
 
     def bound_below(self, source: int, goals: Longs) -> Floats:
         if np.isnan(self.lower[source, goals]).any():
-            costs, lengths = self.relaxed.escape(self.runs[source], list(self.runs[goals]))
+            known = self.upper[source, goals]
+            costs, lengths = self.relaxed.escape(self.runs[source], self.runs[goals], known)
             self.lower[source, goals], self.lengths[list(lengths)] = costs, True
         return self.lower[source, goals]
 

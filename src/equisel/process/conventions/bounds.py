@@ -45,9 +45,9 @@ class ConventionBounds(Result):
             possible = certain = found.dominant
         if found.complete or found.dominant.any():
             self._sure = found.played[certain].any(axis=0) | found.played[possible].all(axis=0)
-            self._open = found.playable[possible].any(axis=0)
+            self._open = found.playable[possible].any(axis=0) & found.lasting
         else:
-            self._sure, self._open = (np.full(len(roster.state_of), x) for x in (False, True))
+            self._sure, self._open = np.zeros_like(found.lasting), found.lasting
 
     @property
     def decided(self) -> bool:

@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from equisel.numerics.arrays import Ints, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.process.conventions.replies import Need
 
-_MOST_WORK = 2**27
+# In entries of an array looked at. A call into NumPy takes as long as `_OVERHEAD` of them.
+_MOST_WORK, _OVERHEAD = 2**30, 2**13
 
 
 class Escape(NamedTuple):
-    costs: Longs
+    costs: Floats
     """A lower bound for each goal."""
     lengths: set[int]
     """How many times in a row the cheapest paths make one mistake."""
@@ -27,21 +28,32 @@ class Escape(NamedTuple):
 class Unforgetting:
     def __init__(self, needs: list[Need], sample: int) -> None:
         self.needs, self.sample = needs, sample
-        self.effort = sum(need.counts.size for need in needs) + 2**14
+        self.rows = np.concatenate([need.counts for need in needs])
+        self.frees = np.repeat([need.action for need in needs], [len(k.counts) for k in needs])
 
     def close(self, counts: Ints) -> Ints:
         """The counts after every action that is or becomes free has been played."""
-        counts, grown = counts.copy(), True
-        while grown:
-            grown = False
-            for _, action, rows in self.needs:
-                if counts[action] < self.sample and (rows <= counts).all(axis=1).any():
-                    counts[action], grown = self.sample, True
-        return counts
+        counts = counts.copy()
+        while True:
+            freed = self.frees[(self.rows <= counts).all(axis=1)]
+            if (counts[freed] == self.sample).all():
+                return counts
+            counts[freed] = self.sample
+
+    def survivors(self) -> Bools:
+        """The actions that are left when those that reply to no sample are dropped in rounds."""
+        alive = np.ones(self.rows.shape[1], dtype=np.bool_)
+        while True:
+            replies = np.zeros_like(alive)
+            replies[self.frees[(self.rows[:, ~alive] == 0).all(axis=1)]] = True
+            if (replies == alive).all():
+                return alive
+            alive = replies
 
     def radius(self, counts: Ints) -> float:
         """The fewest mistakes that make a new action a best reply."""
-        return min((extra for extra, _ in self._moves(counts, [])), default=np.inf)
+        lacking = np.maximum(self.rows[counts[self.frees] < self.sample] - counts, 0)
+        return float(lacking.sum(axis=1, dtype=float).min(initial=np.inf))
 
     def enough(self, actions: Longs, player: int) -> int:
         """How many periods of a profile make the player's part of it the only best reply."""
@@ -51,33 +63,35 @@ class Unforgetting:
                 most = max(most, int(rows[:, others].min(axis=1, initial=self.sample).max()))
         return most + 1
 
-    def escape(self, start: Ints, goals: list[Ints]) -> Escape:
-        """By Dijkstra's algorithm. If it is cut short, the cost reached bounds what is left."""
-        costs, lengths, seen, cost = np.full(len(goals), -1), set(), set(), 0
+    def escape(self, start: Ints, goals: Ints, known: Floats) -> Escape:
+        """By Dijkstra's algorithm, as far as the `known` cost of each goal, which none exceeds.
+
+        If it is cut short, the cost that it has reached bounds what is left.
+        """
+        costs, lengths, seen, work = known.copy(), set[int](), set(), 0
         queue = [(0, tuple(start.tolist()), frozenset[int]())]
-        for _ in range(max(2, _MOST_WORK // self.effort)):
+        queued: dict[tuple[int, ...], int] = {}
+        while queue and queue[0][0] < costs.max(initial=0) and work < _MOST_WORK:
             cost, reached, used = heapq.heappop(queue)
             counts = self.close(np.array(reached, dtype=np.int32))
+            work += self.rows.size + _OVERHEAD
             if counts.tobytes() in seen:
                 continue
             seen.add(counts.tobytes())
-            met = np.array([(counts >= goal).all() for goal in goals]) & (costs < 0)
+            met = (counts >= goals).all(axis=1) & (cost < costs)
             costs[met] = cost
             lengths |= used if met.any() else set()
-            if (costs >= 0).all():
-                break
-            for extra, after in self._moves(counts, goals):
-                steps = used | set((after - counts).tolist())
-                heapq.heappush(queue, (cost + extra, tuple(after.tolist()), steps))
-        return Escape(np.where(costs < 0, cost, costs), lengths)
-
-    def _moves(self, counts: Ints, goals: list[Ints]) -> Iterator[tuple[int, Ints]]:
-        """The mistakes that free one more action, or that make a goal by themselves."""
-        needs = [rows for _, action, rows in self.needs if counts[action] < self.sample]
-        for rows in [*needs, *(goal[np.newaxis] for goal in goals)]:
-            for lacking in _minimal(np.maximum(rows - counts, 0)):
-                if lacking.any():
-                    yield int(lacking.sum()), counts + lacking
+            # The mistakes that free one more action, or that make a goal by themselves.
+            aims = [self.rows[counts[self.frees] < self.sample], goals[cost < costs]]
+            lacking = np.maximum(np.concatenate(aims) - counts, 0)
+            lacking = lacking[cost + lacking.sum(axis=1) < costs.max()]
+            for extra in _minimal(lacking):
+                total, after = cost + int(extra.sum()), tuple((counts + extra).tolist())
+                work += lacking.size // 4 + _OVERHEAD
+                if total < queued.get(after, np.inf):
+                    queued[after] = total
+                    heapq.heappush(queue, (total, after, used | set(extra.tolist())))
+        return Escape(np.minimum(costs, queue[0][0]) if queue else costs, lengths)
 
 
 def _minimal(rows: Ints) -> Iterator[Ints]:

@@ -60,7 +60,8 @@ def list_replies(roster: Roster, sample: int) -> tuple[ReplyTable, list[Need]]:
     menus = [_menus(roster, player) for player in range(len(shape))]
     _require_room(menus, kinds, sample)
     faced, firsts = np.empty_like(actions), np.full((len(shape), *[shape.max()] * 2), -1)
-    tables, needs, tolerance = [], [], tie_tolerance(roster, sample)
+    tables: list[Ints] = []
+    needs, tolerance = [], tie_tolerance(roster, sample)
     for player, stride in enumerate(roster.profiles.strides):
         others = np.flatnonzero(actions[:, player] == 0)
         against = np.add.outer(others, stride * np.arange(shape[player]))

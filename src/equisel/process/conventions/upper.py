@@ -135,7 +135,7 @@ def _search(search: Search, lower: Floats, upper: Floats, played: Bools) -> None
                 return
             history = search.histories[node]
             for profile in history:
-                search.count(np.int64(profile), 1)
+                search.count(profile, 1)
             for profile in range(len(upper)):
                 if search.allows(history[-1], profile):
                     played[profile] |= cost == 0 and search.weigh(history[-1], profile)[0] == 0
@@ -143,5 +143,5 @@ def _search(search: Search, lower: Floats, upper: Floats, played: Bools) -> None
                     if repeats == search.replies.sample:
                         upper[profile] = min(upper[profile], total)
             for profile in history:
-                search.count(np.int64(profile), -1)
+                search.count(profile, -1)
             node = search.following[node]

@@ -1,0 +1,110 @@
+"""Adaptive play's bounds, against the full chain."""
+
+import itertools
+import json
+
+import numpy as np
+import pytest
+
+import equisel as es
+from equisel.rules import AdaptivePlay
+
+LINE = {0: [0, 1], 1: [0, 1, 2], 2: [1, 2]}
+
+
+def random_game(seed, shape, constrained=False):
+    """Every other one is a coordination game, and ties are common."""
+    generator = np.random.default_rng(seed)
+    tables = generator.integers(0, 10, (len(shape), *shape))
+    for action in range(min(shape) * (seed % 2)):
+        tables[:, *[action] * len(shape)] += generator.integers(3, 9, len(shape))
+    game = es.games.normal_form(tables)
+    return es.games.constrained(game, {1: LINE}) if constrained else game
+
+
+def check_against_the_chain(game, rule):
+    chain = es.chain(game, rule)
+    bounds, full = chain.bounds(), es.Stability(chain)
+    assert set(full.stable) <= set(bounds.candidates)
+    assert not bounds.decided or bounds.stable == full.stable
+    assert not bounds.exact or sorted(bounds.classes) == sorted(full.classes)
+    assert bounds.conventions == [states[0] for states in full.classes if len(states) == 1]
+    for x in bounds.conventions:
+        low, high = bounds.potential_bounds(x)
+        assert low <= full.potential[(x,) * rule.memory] <= high
+    for x, y in itertools.permutations(bounds.conventions, 2):
+        low, high = bounds.resistance_bounds(x, y)
+        assert low <= full.resistance(x, y) <= high
+    return bounds
+
+
+@pytest.mark.parametrize(
+    ("shape", "memory", "sample", "constrained", "least_decided"),
+    [
+        ((3, 3), 4, 2, False, 18),
+        ((3, 3), 3, 1, False, 18),
+        ((3, 3), 3, 3, False, 1),
+        ((2, 3), 5, 3, False, 18),
+        ((2, 3), 5, 2, True, 10),
+        ((2, 2, 2), 4, 2, False, 15),
+        ((2, 2), 6, 5, False, 10),
+    ],
+)
+def test_the_bounds_hold_on_random_games(shape, memory, sample, constrained, least_decided):
+    games = (random_game(seed, shape, constrained) for seed in range(20))
+    results = [check_against_the_chain(game, AdaptivePlay(memory, sample)) for game in games]
+    assert sum(bounds.decided for bounds in results) >= least_decided
+
+
+@pytest.mark.parametrize(("memory", "sample"), [(2, 1), (6, 3), (40, 20), (41, 13)])
+def test_every_two_by_two_game_is_exact_up_to_half_the_memory(memory, sample):
+    """A player's replies depend only on its gain against each action of the other."""
+    gains = [(-1, -1), (0, 0), (1, 0), (0, -1), (-1, 0), (2, -3), (-1, 4)]
+    for row, column in itertools.product(gains, repeat=2):
+        game = es.games.normal_form([[row, (0, 0)], np.transpose([column, (0, 0)])])
+        if memory < 7:
+            assert check_against_the_chain(game, AdaptivePlay(memory, sample)).exact
+        else:
+            assert es.stability(es.chain(game, AdaptivePlay(memory, sample))).exact
+
+
+def test_the_bounds_meet_at_sample_eight_and_memory_twenty_four():
+    for seed in range(10):
+        assert es.stability(es.chain(random_game(seed, (3, 3)), AdaptivePlay(24, 8))).exact
+
+
+def test_the_named_example(equisel):
+    result = es.stability(es.chain(es.example("adaptive-play"), AdaptivePlay(24, 8)))
+    a, b, c = result.conventions
+    # Eight times the shares 1/8, 7/8, 2/5 and 3/8, rounded up.
+    assert [result.resistance(*pair) for pair in [(a, b), (b, a), (b, c), (c, b)]] == [1, 7, 4, 3]
+    assert result.stable == [b]
+    assert len(result.to_pandas()) == 6
+    printed = equisel("stable", "adaptive-play", "--json", "--rule", result.chain.rule.name).out
+    assert json.loads(printed)["stable"] == [["B", "B"]]
+
+
+def test_a_cycle_can_be_stable():
+    game = es.games.normal_form(
+        [[[9, 0, -5], [0, 9, -5], [-5, -5, -4]], [[0, 9, -5], [9, 0, -5], [-5, -5, -4]]]
+    )
+    result = es.stability(es.chain(game, AdaptivePlay(24, 8)))
+    assert (result.conventions, result.stable) == ([(2, 2)], [(0, 0), (0, 1), (1, 0), (1, 1)])
+
+
+def test_nothing_is_named_unless_the_bounds_decide():
+    result = es.stability(es.chain(es.example("typewriter"), AdaptivePlay(20, 20)))
+    assert not result.decided
+    assert result.to_dict()["stable"] is None
+    assert "not known" in str(result)
+    with pytest.raises(es.TooLargeError, match="candidates"):
+        _ = result.stable
+    with pytest.raises(es.TooLargeError, match="resistance_bounds"):
+        result.resistance(("A", "A"), ("B", "B"))
+    with pytest.raises(es.InputError, match="conventions are"):
+        result.resistance(("A", "B"), ("B", "B"))
+
+
+def test_a_game_too_large_for_the_bounds_is_refused():
+    with pytest.raises(es.TooLargeError, match=r"best replies.*simulate"):
+        es.stability(es.chain(es.games.symmetric(np.eye(12)), AdaptivePlay(24, 8)))
