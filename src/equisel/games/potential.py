@@ -12,6 +12,7 @@ from equisel.errors import InputError
 from equisel.games.survey import Block, Survey
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats
+from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.spelling import spell_number
 
@@ -61,7 +62,7 @@ def _integrate(block: Block, potential: Floats, tolerance: float) -> tuple[int, 
         for mover in range(block.choices.shape[1]):
             first = block.offsets[mover]
             for slot in range(first, first + block.choices[row, mover]):
-                target = np.int64(block.targets[row, slot])
+                target = as_int(block.targets[row, slot])
                 if target >= state:
                     continue
                 own = block.payoffs[row, first + block.current[row, mover]]

@@ -5,7 +5,7 @@ own code once for all rules.
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.limits import require_memory, require_states
 from equisel.numerics.ticks import UNSETTLED, Scale, settle
@@ -37,6 +38,11 @@ class Block(NamedTuple):
     copies: NDArray[np.int32]
     """By row and mover: how many players it stands for."""
 
+    def part(self, first: int, rows: slice) -> "Block":
+        """Some of its rows, as the states from `first` on."""
+        arrays: list[Any] = [array[rows] for array in self[2:]]
+        return Block(first, self.offsets, *arrays)
+
 
 class Survey:
     def __init__(self, new_play: Callable[[], Play], states: GameSpace, scale: Scale) -> None:
@@ -53,7 +59,7 @@ class Survey:
             whole = self._empty(states.size)
             for first in self._firsts():
                 rows = slice(first, first + self._block_rows())
-                self._fill(play, Block(first, whole.offsets, *(part[rows] for part in whole[2:])))
+                self._fill(play, whole.part(first, rows))
             ticks, self.scale = settle(whole.payoffs)
             self._whole = whole._replace(payoffs=ticks)
 
@@ -64,8 +70,7 @@ class Survey:
             return
         play, room = self._new_play(), self._empty(self._block_rows())
         for first in self._firsts():
-            rows = self.states.size - first
-            block = Block(first, room.offsets, *(part[:rows] for part in room[2:]))
+            block = room.part(first, slice(self.states.size - first))
             self._fill(play, block)
             yield block
 
@@ -99,7 +104,7 @@ def _fill_block(play: Play, numbering: Numbering, block: Block) -> None:
             block.copies[row, mover] = play.copies(mover)
             block.choices[row, mover] = choices
             for option in range(choices):
-                action, slot = np.int64(play.choice(mover, option)), block.offsets[mover] + option
+                action, slot = as_int(play.choice(mover, option)), block.offsets[mover] + option
                 block.payoffs[row, slot] = play.payoff(mover, action)
                 block.targets[row, slot] = numbering.neighbour(
                     play, block.first + row, mover, action

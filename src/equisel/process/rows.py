@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
-
 from equisel.games.survey import Block
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.rules.choice import Choice, Menu, Slate
@@ -48,11 +47,11 @@ class RowWriter(Record):
         for option in range(count):
             self.slate.gains[option] = block.payoffs[row, first + option]
         widest = block.offsets[mover + 1] - first
-        return self.slate.menu(count, np.int64(block.current[row, mover]), widest)
+        return self.slate.menu(count, as_int(block.current[row, mover]), widest)
 
     def weigh(self, block: Block, row: int, mover: int, beta: float) -> None:
         """Write the law of one mover's choices to the slate."""
-        menu = self.menu(block, row, mover, np.int64(block.choices[row, mover]))
+        menu = self.menu(block, row, mover, as_int(block.choices[row, mover]))
         self.choice.law(menu, beta, self.slate)
 
 
@@ -63,10 +62,10 @@ class OneReviserRows(RowWriter):
         if rows.wants_factors():
             return self.write_factors(block, row, beta, rows, move)
         for mover in range(block.choices.shape[1]):
-            count = np.int64(block.choices[row, mover])
+            count = as_int(block.choices[row, mover])
             # With the commonest count as a constant, the loops unroll.
             if count == 2:
-                move = self.write_costs(block, row, mover, np.int64(2), rows, move)
+                move = self.write_costs(block, row, mover, as_int(2), rows, move)
             elif count > 2:
                 move = self.write_costs(block, row, mover, count, rows, move)
         return move

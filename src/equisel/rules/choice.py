@@ -18,7 +18,7 @@ class Menu(NamedTuple):
     """A reviser's options. Ties are already settled, so `==` compares gains."""
 
     gains: Floats
-    count: int
+    count: int  # type: ignore[assignment]
     current: int
     """The option that is to stay."""
     best: float
