@@ -4,10 +4,9 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Ints
-from equisel.numerics.jit import inlined
 from equisel.numerics.memo import Memo, key_of, new_memo
+from equisel.numerics.plain_loops import PlainRecord, plain_inlined
 from equisel.numerics.random import Stream
-from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import Scale
 from equisel.rules.choice import Acceptance, Choice, Menu, Slate, Weights, new_slate
@@ -17,7 +16,7 @@ _SITUATIONS, _AMOUNTS = 2**14, 2**10
 _FEW_OPTIONS = 2
 
 
-@inlined
+@plain_inlined
 def read_menu(play: Play, mover: int, slate: Slate) -> Menu:
     count, current = np.int64(play.choices(mover)), 0
     for option in range(count):
@@ -28,7 +27,7 @@ def read_menu(play: Play, mover: int, slate: Slate) -> Menu:
     return slate.menu(count, current, np.int64(play.most_choices(mover)))
 
 
-class Chooser(Record):
+class Chooser(PlainRecord):
     """A mover's law is a row of `laws`: beta, the chance to move, and a threshold for each option.
 
     The thresholds add up the chances of the moves; staying has no width. A remembered row is the

@@ -5,12 +5,12 @@ from typing import Any, Protocol, runtime_checkable
 from equisel.games.play import Play
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.plain_loops import PlainRecord
 from equisel.numerics.random import Stream
-from equisel.numerics.record import Record
 from equisel.numerics.ticks import Scale
 
 
-class Dynamics(Record):
+class Dynamics(PlainRecord):
     """A subclass gives `step`. One object serves many runs, so `reset` must forget the last."""
 
     play: Play
@@ -80,3 +80,5 @@ class Process(Protocol):
         """The one vector of a state, or an InputError that says why it is none."""
 
     def decode(self, vectors: Any) -> list[State]: ...
+
+    def spell(self, state: State) -> str: ...

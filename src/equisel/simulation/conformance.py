@@ -48,7 +48,7 @@ def check_conformance(
         P = chain.at(temperature) if isinstance(chain, Chain) else chain
         passed.append(_check_sampler("sampler", game, rule, P, temperature, generator))
         if leaps and subject.dynamics().leaping() is not None:
-            leaper = _leaping(subject_of(game, rule))
+            leaper = leaping_subject(subject_of(game, rule))
             passed.append(_check_sampler("leaps", leaper, None, P, temperature, generator))
     return passed
 
@@ -183,7 +183,7 @@ def _count(subject: Subject, states: Any, vectors: Any) -> Floats:
     return counts
 
 
-def _leaping(subject: Subject) -> Subject:
+def leaping_subject(subject: Subject) -> Subject:
     """The same subject, made to leap from its first step on."""
 
     class Leaping(type(subject)):  # type: ignore[misc]

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Bools, Floats, Ints
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.plain_loops import PlainRecord, plain_kernel
 from equisel.numerics.random import Stream, in_registers
-from equisel.numerics.record import Record
 from equisel.rules.dynamics import Dynamics
 from equisel.simulation.goals import Goal
 
@@ -39,7 +38,7 @@ CURSOR = np.dtype(
 )
 
 
-class Batch(Record):
+class Batch(PlainRecord):
     """Some runs, and room for all that they yield. An array that is not wanted is empty."""
 
     words: NDArray[np.uint64]
@@ -89,7 +88,7 @@ class Batch(Record):
             self.final[run, place] = play.state[place]
 
 
-@lean_kernel
+@plain_kernel
 def drive(
     dynamics: Dynamics,
     saved: Stream,

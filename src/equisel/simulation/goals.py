@@ -4,13 +4,13 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Bools, Ints, Longs
-from equisel.numerics.record import Record
+from equisel.numerics.plain_loops import PlainRecord
 from equisel.rules.choice import Slate
 
 NO_EQUILIBRIUM, NASH, LOCAL = 0, 1, 2
 
 
-class Ranker(Record):
+class Ranker(PlainRecord):
     """The index of a state: by `strides` for profiles, and by `ways` for counts."""
 
     strides: Longs
@@ -29,7 +29,7 @@ class Ranker(Record):
 NO_RANKER = Ranker(np.zeros(0, np.int64), np.zeros((0, 0), np.int64))
 
 
-class Goal(Record):
+class Goal(PlainRecord):
     """What showed the goal unmet last time usually does so again, so it is tried first."""
 
     is_set: bool

@@ -6,15 +6,18 @@ The clock decides only how often the driver comes back to look for Ctrl-C.
 """
 
 import time
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from equisel.numerics.random import Stream
+from equisel.rules.dynamics import Dynamics
 from equisel.simulation.driver import (
     CURSOR,
     FRESH,
     NEEDS_BETAS,
+    PLACED,
     REVIEW,
     RUN_ENDED,
     SWITCHED,
@@ -22,11 +25,14 @@ from equisel.simulation.driver import (
     drive,
 )
 from equisel.simulation.plan import Plan
+from equisel.simulation.terrain import Terrain, terrain_of
+from equisel.simulation.trap_walk import TrapWalk
 from equisel.simulation.workers import Interrupted, pulse
 
 _SLICE_SECONDS = 0.02
 # In plain steps. Reviews come at doubling intervals.
 _FIRST_REVIEW, _LONGEST_REVIEW, _NEVER = 2**13, 2**23, 2**62
+_WORTH_A_WALK = 2**18
 BY_RUN = (
     *("final", "steps", "stopped", "final_welfare"),
     *("welfare", "potential", "states", "shares", "measures"),
@@ -56,12 +62,20 @@ class Runner:
         # Changing to leaps costs a look at every mover, so a review spans several such looks.
         self._first_review = max(_FIRST_REVIEW, 8 * len(self.plain.play.state))
         self._first_review = self._first_review if plan.skips else _NEVER
-        self._leaping: Any = None
-        self._walker: Any = None
+
+    @cached_property
+    def _leaping(self) -> tuple[Dynamics, float]:
+        return self.plain.leaping() or (self.plain, np.inf)
+
+    @cached_property
+    def _terrain(self) -> Terrain | None:
+        return terrain_of(self.plan, self.plain, self.goal)
 
     def play(self, runs: range) -> dict[str, Any]:
         batch = self.plan.batch(runs, self._first_review)
-        self._cursors[:] = 0
+        self._cursors[:], self._first_run = 0, runs.start
+        self._walk: TrapWalk | None = None
+        self._is_walking = False
         self._gear, self._betas = self.plain, self.plan.betas(0)
         try:
             while self._go_on(batch):
@@ -85,7 +99,9 @@ class Runner:
         if cursor["run"] == len(batch.steps):
             return False
         seconds = time.perf_counter() - began
-        if reason == REVIEW:
+        if reason == REVIEW and self._is_walking:
+            self._skip_traps(batch)
+        elif reason == REVIEW:
             self._review(batch)
         elif reason == RUN_ENDED:
             self._gear, cursor["leaping"] = self.plain, 0
@@ -97,18 +113,39 @@ class Runner:
 
     def _review(self, batch: Batch) -> None:
         cursor = self.cursor
-        if self._leaping is None:
-            self._leaping = self.plain.leaping() or (self.plain, np.inf)
         leaper, leap_cost = self._leaping
+        work = cursor["moves"] * leap_cost if cursor["leaping"] else cursor["elapsed"]
+        ahead = (batch.limit - cursor["clock"]) / cursor["elapsed"] * work
         leaps = bool(cursor["elapsed"] > (cursor["moves"] + 1) * leap_cost)
         if leaps != cursor["leaping"]:
             self._gear, cursor["leaping"] = leaper if leaps else self.plain, leaps
             cursor["phase"] = SWITCHED
         interval = self._first_review << min(int(cursor["reviews"]), 16)
         interval = min(interval, max(_LONGEST_REVIEW, self._first_review))
-        cursor["due"] = max(8, int(interval / leap_cost)) if leaps else interval
+        cursor["due"] = self._due = max(8, int(interval / leap_cost)) if leaps else interval
+        if cursor["reviews"] == 0:
+            self._walk = None
         cursor["reviews"] += 1
         cursor["moves"] = cursor["elapsed"] = 0
+        if ahead > _WORTH_A_WALK and self._terrain is not None:
+            run = self._first_run + int(cursor["run"])
+            self._walk = self._walk or TrapWalk(
+                self.plan, self._terrain, self.stream, run, leap_cost
+            )
+            if self._walk.earn(float(work)):
+                self._skip_traps(batch)
+
+    def _skip_traps(self, batch: Batch) -> None:
+        """Walk up to the next time to record at most. The driver records it, and comes back."""
+        cursor, walk, terrain, state = self.cursor, self._walk, self._terrain, self.plain.play.state
+        assert walk is not None
+        assert terrain is not None
+        end = batch.times[cursor["mark"]] if cursor["mark"] < len(batch.times) else batch.limit
+        walk.key, walk.clock = terrain.key(state), int(cursor["clock"])
+        self._is_walking = walk.walk(int(end), batch.occupancy, lambda: self.report(batch))
+        state[:] = terrain.vector(walk.key)
+        cursor["clock"], cursor["phase"] = float(walk.clock), PLACED
+        cursor["due"] = 0 if self._is_walking else self._due
 
     def _harvest(self, batch: Batch, runs: range) -> dict[str, Any]:
         done = int(self.cursor["run"])

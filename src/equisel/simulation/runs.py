@@ -41,6 +41,7 @@ class Runs(Result):
             "until": plan.stopping.name or None,
             "seed": plan.seed,
             "runs_asked": plan.runs,
+            "remark": subject.remark(plan.schedule) or None,
         }
 
     @property
@@ -138,7 +139,8 @@ class Runs(Result):
         if not self._recorded:
             raise InputError("no path was recorded; pass record=, as in record='welfare'")
         index = pd.MultiIndex.from_product([self._numbers, self._times], names=["run", "step"])
-        paths: dict[str, Any] = {}
+        has_stopped = self._stopped[:, np.newaxis] & (self._steps[:, np.newaxis] <= self._times)
+        paths: dict[str, Any] = {"stopped": has_stopped.ravel()} if self._about["until"] else {}
         for name, values in self._recorded.items():
             rows = values.reshape(len(index), -1)
             if name == "states":
@@ -190,6 +192,8 @@ class Runs(Result):
             f"{spell_label(about['title'])}{at}",
             f"{plural(runs, 'run')}{length}, seed {self.seed}. A step is one revision opportunity.",
         ]
+        if about["remark"]:
+            lines.append(about["remark"])
         if self.interrupted:
             lines.append(
                 f"Interrupted: {runs:,} of {plural(about['runs_asked'], 'run')} had finished."

@@ -45,21 +45,30 @@ class Constant(Schedule):
 
 @dataclass(frozen=True)
 class Geometric(Schedule):
-    """From `first` at the first step to `last` at the last, by the same factor each step."""
+    """From `first` at the first step to `last` at the last, by the same factor each step.
+
+    With `stages`, there are only that many temperatures, each held for an equal share of the run.
+    """
 
     first: float
     last: float
+    stages: int | None = None
 
     def __post_init__(self) -> None:
         _require_above(self.first, 0, "the first temperature of a geometric schedule")
         _require_above(self.last, 0, "the last temperature of a geometric schedule")
+        if self.stages is not None:
+            object.__setattr__(self, "stages", whole_number(self.stages, "stages", 2))
 
     def at(self, clock: Floats, steps: int) -> Floats:
         fall = math.log(self.last) - math.log(self.first)
-        return self.first * np.exp(clock * (fall / max(steps - 1, 1)))
+        stages = max(1, min(self.stages or steps, steps))
+        stage = clock if stages >= steps else np.floor(clock * stages / max(steps, 1))
+        return self.first * np.exp(stage * (fall / max(stages - 1, 1)))
 
     def __str__(self) -> str:
-        return f"geometric:{spell_number(self.first)},{spell_number(self.last)}"
+        stages = f",{self.stages}" if self.stages else ""
+        return f"geometric:{spell_number(self.first)},{spell_number(self.last)}{stages}"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -49,14 +49,24 @@ def read_until(until: Any, subject: Subject) -> Stopping:
         if until == "local":
             return Stopping("a state in which no allowed move gains", LOCAL)
         if until == "optimum":
-            return Stopping("an optimum", mask=subject.game.optimum_mask())
+            return _at_optimum(subject)
         raise InputError(
             f"until must be 'nash', 'local', 'optimum', states or a welfare level, not {until!r}"
         )
-    if isinstance(until, str) and until in ("nash", "local", "optimum"):
-        if subject.states is None or until not in subject.states:
-            raise InputError(f"until={until!r} needs a game; for a chain, give the states")
+    needs_game = isinstance(until, str) and until in ("nash", "local", "optimum")
+    if needs_game and (subject.states is None or until not in subject.states):
+        raise InputError(f"until={until!r} needs a game; for a chain, give the states")
     return _at_states(until, subject)
+
+
+def _at_optimum(subject: GameSubject) -> Stopping:
+    game = subject.game
+    if game.states.size <= MOST_STATES:
+        return Stopping("an optimum", mask=game.optimum_mask())
+    # Some games find their optima with no list of states, and the others refuse here.
+    return replace(
+        _at_welfare({"welfare": game.welfare(game.optima()[0])}, subject), name="an optimum"
+    )
 
 
 def _at_welfare(until: Mapping[str, Any], subject: Subject) -> Stopping:

@@ -16,10 +16,11 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.limits import require_memory
-from equisel.numerics.spelling import plural, spell_label
+from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
 from equisel.process.played_chain import PlayedChain
 from equisel.rules.dynamics import Dynamics, Process
+from equisel.rules.memory import MemoryRule
 from equisel.rules.names import parse_rule
 from equisel.rules.rule import Rule
 from equisel.simulation.goals import Ranker
@@ -60,7 +61,12 @@ class Subject:
         raise NotImplementedError
 
     def spell(self, state: State) -> str:
-        return spell_label(state) if self.states is None else self.states.spell(state)
+        assert self.states is not None
+        return self.states.spell(state)
+
+    def remark(self, schedule: Schedule) -> str:
+        """What a reader of the runs should know about the rule, if anything."""
+        return ""
 
     def own_start(self) -> State:
         """None is uniformly at random."""
@@ -96,6 +102,11 @@ class GameSubject(Subject):
     def own_start(self) -> State:
         return self.game.start
 
+    def remark(self, schedule: Schedule) -> str:
+        if not isinstance(self.rule, MemoryRule):
+            return ""
+        return self.rule.remark(self.game, schedule.T if isinstance(schedule, Constant) else None)
+
     def random_vector(self, generator: np.random.Generator) -> Ints:
         return self.game.states.random_vector(generator)
 
@@ -123,6 +134,9 @@ class ProcessSubject(Subject):
 
     def decode(self, vectors: Any) -> list[State]:
         return self.process.decode(vectors)
+
+    def spell(self, state: State) -> str:
+        return self.process.spell(state)
 
     def own_start(self) -> State:
         return self.process.start

@@ -59,7 +59,7 @@ def _distinct(links: Longs) -> Longs:
 
 
 def _read_edges(graph: Any) -> tuple[int, Any, bool]:
-    """The number of players, the pairs, and whether each edge should be there in both directions."""
+    """The number of players, the pairs, and whether each edge should be listed both ways."""
     if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
         number = {node: place for place, node in enumerate(graph.nodes)}
         ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)

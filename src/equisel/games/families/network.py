@@ -29,7 +29,7 @@ class NetworkPlay(Play):
     matrix: Floats
     pair_potential: Floats
     pairs: Longs
-    """`pairs[a, b] + pairs[b, a]` edges join actions a and b, and `pairs[a, a]` join a to itself."""
+    """`pairs[a, b] + pairs[b, a]` edges join actions a and b; `pairs[a, a]` join a to a."""
     counts: Ints
     bits: int
     """In a key, each count has this many bits, and the player's own action comes above them."""

@@ -29,12 +29,16 @@ class CoveragePlay(Play):
     alone: Longs
     """By sensor and action: the points that it would cover, and no other sensor does."""
     covered: Longs
+    spent: Floats
+    """The sensors' costs in all, where sums of them are exact; else empty."""
 
     def payoff(self, mover: int, action: int) -> float:
         return self.point * self.alone[mover, action] - self.costs[mover, action]
 
     def move(self, mover: int, action: int) -> None:
         self.resize(mover, self.radii[mover, self.state[mover]], self.radii[mover, action])
+        if len(self.spent):
+            self.spent[0] += self.costs[mover, action] - self.costs[mover, self.state[mover]]
         self.state[mover] = action
 
     def resize(self, sensor: int, old: float, new: float) -> None:
@@ -66,6 +70,8 @@ class CoveragePlay(Play):
     def reset(self) -> None:
         regions = self.regions
         self.covered[0] = 0
+        if len(self.spent):
+            self.spent[0] = self.all_costs()
         for sensor in range(len(self.state)):
             for action in range(self.shape[sensor]):
                 self.alone[sensor, action] = 0
@@ -86,11 +92,15 @@ class CoveragePlay(Play):
         sensor = self.regions.sensor[reach]
         return self.radii[sensor, self.state[sensor]] >= self.regions.radius[reach]
 
-    def welfare(self) -> float:
-        total = self.point * self.covered[0]
+    def all_costs(self) -> float:
+        total = 0.0
         for sensor in range(len(self.state)):
-            total -= self.costs[sensor, self.state[sensor]]
+            total += self.costs[sensor, self.state[sensor]]
         return total
+
+    def welfare(self) -> float:
+        spent = self.spent[0] if len(self.spent) else self.all_costs()
+        return self.point * self.covered[0] - spent
 
     def potential(self) -> float:
         return self.welfare()
@@ -113,6 +123,7 @@ class CoverageGame(Game):
             coverers=np.zeros(len(regions.points), dtype=np.int32),
             alone=np.zeros(self._costs.shape, dtype=np.int64),
             covered=np.zeros(1, dtype=np.int64),
+            spent=np.zeros(int(self.scale.exact)),
         )
 
 

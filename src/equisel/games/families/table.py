@@ -9,7 +9,8 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats, Longs, read_only
+from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import Scale, settle
 
 
@@ -58,6 +59,11 @@ class TableGame(Game):
         return TablePlay(
             *self.blank(), self._tables.ravel(), player_stride, self.states.strides, index
         )
+
+    def payoff_ticks(self) -> tuple[Floats, Scale]:
+        shape = (len(self.shape), *self.shape)
+        require_memory(8.0 * shape[0] * self.states.size, "the normal form", "use simulate instead")
+        return read_only(np.ascontiguousarray(np.broadcast_to(self._tables, shape))), self.scale
 
 
 def normal_form(payoffs: Any, actions: Any = None) -> Game:

@@ -1,0 +1,150 @@
+"""``equisel simulate``: sample paths."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from equisel.cli.options import (
+    GameArgument,
+    JsonOption,
+    RuleOption,
+    SeedOption,
+    StartOption,
+    parse_state,
+)
+from equisel.cli.output import show
+from equisel.errors import InputError
+
+if TYPE_CHECKING:
+    from equisel.simulation.runs import Runs
+
+_INTERRUPTED = 130
+
+ThreadsOption = Annotated[
+    int | None, typer.Option(metavar="N", help="How many threads. Default: one for each core.")
+]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
+]
+
+
+def simulate(
+    source: GameArgument,
+    rule: RuleOption = None,
+    temperature: Annotated[
+        str | None,
+        typer.Option(
+            "--temperature",
+            "-T",
+            metavar="T",
+            help="A number, geometric:FIRST,LAST or logarithmic:DEPTH.",
+        ),
+    ] = None,
+    steps: Annotated[
+        float | None,
+        typer.Option("--steps", "--horizon", metavar="STEPS", help="The most that a run takes."),
+    ] = None,
+    runs: Annotated[int, typer.Option(metavar="N", help="How many independent runs.")] = 1,
+    start: StartOption = None,
+    until: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GOAL",
+            help="Stop at nash, local, optimum, welfare=LEVEL, or a state; repeat for more states.",
+        ),
+    ] = None,
+    record: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="welfare, potential, states, shares or occupancy; repeat for more."
+        ),
+    ] = None,
+    times: Annotated[int, typer.Option(metavar="N", help="How many times to record at.")] = 101,
+    seed: SeedOption = None,
+    skip: Annotated[bool, typer.Option(help="Skip wasted steps and flicker in traps.")] = True,
+    threads: ThreadsOption = None,
+    cluster: ClusterOption = None,
+    csv: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write a row for each run, or each run and recorded time; - prints it.",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play a game under a rule, or follow a chain, many times over."""
+    from equisel.simulation.simulate import simulate as run
+    from equisel.simulation.workers import Interrupted, connect
+
+    if csv == "-" and as_json:
+        raise InputError("--csv - and --json both want standard output; choose one")
+    if csv not in (None, "-") and (Path(str(csv)).is_dir() or not Path(str(csv)).parent.is_dir()):
+        raise InputError(f"--csv needs a file in a folder that exists, not {csv!r}")
+    subject, scenario, first = _open(source, rule, start)
+    T: Any = temperature if temperature is not None else scenario.temperature
+    if temperature is None and not subject.has_temperature:
+        T = None
+    elif T is None:
+        raise InputError("give --temperature: a number, geometric:FIRST,LAST or logarithmic:DEPTH")
+    steps = scenario.horizon if steps is None else steps
+    if steps is None and not until:
+        raise InputError("give --steps, or a goal to play --until")
+    goal, options = _goal(until, subject), {"record": record, "times": times, "skip": skip}
+    try:
+        with connect(cluster) as executor:
+            result = run(
+                subject, None, T, steps, first, runs, seed, goal, threads, executor, **options
+            )
+    except Interrupted as stop:
+        kept = len(stop.result.steps) if stop.result else 0
+        print(f"equisel: interrupted, with {kept:,} of {runs:,} runs finished", file=sys.stderr)
+        if stop.result:
+            _deliver(stop.result, csv, as_json)
+        raise typer.Exit(_INTERRUPTED) from None
+    _deliver(result, csv, as_json)
+
+
+def _open(source: str, rule: str | None, start: str | None) -> tuple[Any, Any, Any]:
+    """What to simulate, the settings that came with it, and its start."""
+    from equisel.games.game import Game
+    from equisel.io.loading import open_scenario
+    from equisel.rules.names import DEFAULT_RULES
+    from equisel.simulation.subjects import subject_of
+
+    scenario = open_scenario(source)
+    if isinstance(scenario.subject, Game):
+        game = scenario.subject
+        if start is not None:
+            game = game.named(game.title, parse_state(start, game.states))
+        return subject_of(game, rule or (*scenario.rules, *DEFAULT_RULES)[0]), scenario, None
+    subject = subject_of(scenario.subject, rule)
+    first = scenario.start if start is None else parse_state(start, scenario.subject.states)
+    return subject, scenario, first
+
+
+def _goal(until: list[str] | None, subject: Any) -> Any:
+    if not until:
+        return None
+    name, equals, level = until[0].partition("=")
+    if len(until) == 1 and until[0] in ("nash", "local", "optimum"):
+        return until[0]
+    if len(until) == 1 and equals and name.strip() == "welfare":
+        try:
+            return {"welfare": float(level)}
+        except ValueError:
+            raise InputError(f"a welfare level is a number, not {level!r}") from None
+    states = subject.states or subject.process.states
+    return [parse_state(text, states) for text in until]
+
+
+def _deliver(result: "Runs", csv: str | None, as_json: bool) -> None:
+    if csv is not None:
+        from equisel.io.csv_out import write_csv
+
+        write_csv(result.to_pandas("paths" if result.recorded else "runs"), csv)
+    if csv != "-":
+        show(result, as_json)

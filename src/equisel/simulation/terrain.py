@@ -1,0 +1,166 @@
+"""The moves out of any one state, found on demand, so that a game is never enumerated."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from equisel.errors import InputError, TooLargeError
+from equisel.games.counts import Counts
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs
+from equisel.numerics.plain_loops import plain_kernel
+from equisel.process.game_chain import chain
+from equisel.rules.dynamics import Dynamics, SingleMoves
+from equisel.rules.revision import RevisionRule
+from equisel.rules.samplers import most_moves
+from equisel.simulation.goals import Goal
+from equisel.simulation.plan import Plan
+from equisel.simulation.subjects import GameSubject, MatrixSubject
+
+Key = Hashable
+_MOST_ROW_BYTES, _CACHE_BYTES = 2**18, 2**26
+_MOST_LISTED_STATES = 2**10
+# In plain steps: to make a row at all, and for each of its moves.
+_ROW_COST, _MOVE_COST = 2000, 15
+
+
+class Row(NamedTuple):
+    targets: list[Key]
+    chances: Floats
+    """In one step. None is zero."""
+    thresholds: Floats
+    moving: float
+    is_goal: bool
+
+
+class Terrain:
+    """A state is a key here. A row depends on its key alone, so keeping it changes no result."""
+
+    row_cost: float
+
+    def __init__(self, row_bytes: int) -> None:
+        self.row_bytes = row_bytes
+        self._rows: dict[Key, Row] = {}
+        self._room = max(16, _CACHE_BYTES // (row_bytes + 500))
+
+    def key(self, vector: Ints) -> Key:
+        raise NotImplementedError
+
+    def vector(self, key: Key) -> Ints:
+        raise NotImplementedError
+
+    def survey(self, key: Key) -> tuple[list[Key], Floats, bool]:
+        raise NotImplementedError
+
+    def row(self, key: Key) -> Row:
+        row = self._rows.get(key)
+        if row is None:
+            if len(self._rows) >= self._room:
+                self._rows.clear()
+            targets, chances, is_goal = self.survey(key)
+            thresholds = chances.cumsum()
+            moving = min(1.0, float(thresholds[-1])) if targets else 0.0
+            row = self._rows[key] = Row(targets, chances, thresholds, moving, is_goal)
+        return row
+
+
+class PlayTerrain(Terrain):
+    """Asks the dynamics itself, and so overwrites its state. A key is a vector's bytes."""
+
+    def __init__(self, dynamics: SingleMoves, goal: Goal, beta: float, counts: bool) -> None:
+        play, moves = dynamics.play, most_moves(dynamics.play)
+        self._dynamics, self._goal, self._beta, self._counts = dynamics, goal, beta, counts
+        self._entry = np.dtype(np.int32) if counts else np.min_scalar_type(play.shape.max())
+        self._moves, self._chances = np.zeros((moves + 1, 2), np.int64), np.zeros(moves + 1)
+        self._whole = np.dtype(f"V{self._entry.itemsize * len(play.state)}")
+        super().__init__(moves * (self._whole.itemsize + 60))
+        self.row_cost = _ROW_COST + _MOVE_COST * moves + self.row_bytes / 30
+
+    def key(self, vector: Ints) -> Key:
+        return vector.astype(self._entry).tobytes()
+
+    def vector(self, key: Any) -> Ints:
+        return np.frombuffer(key, self._entry)
+
+    def survey(self, key: Key) -> tuple[list[Key], Floats, bool]:
+        vector = self._dynamics.play.state[:] = self.vector(key)
+        count, is_goal = _survey(self._dynamics, self._goal, self._beta, self._moves, self._chances)
+        movers, actions = self._moves[:count].T
+        targets, rows = vector[np.newaxis].repeat(count, axis=0), np.arange(count)
+        if self._counts:
+            targets[rows, movers] -= 1
+            targets[rows, actions] += 1
+        else:
+            targets[rows, movers] = actions
+        return targets.view(self._whole).ravel().tolist(), self._chances[:count].copy(), is_goal
+
+
+class MatrixTerrain(Terrain):
+    """Reads a chain that is built already. A key is an index."""
+
+    def __init__(self, P: MarkovChain, goals: Bools, is_game: bool) -> None:
+        moves = len(P.targets) // P.size + 1
+        super().__init__(60 * moves)
+        self._P, self._goals, self.row_cost = P, goals, _ROW_COST / 2 + _MOVE_COST * moves
+        self._game_states: Any = P.states if is_game else None
+
+    def key(self, vector: Ints) -> Key:
+        return self._game_states.rank(vector) if self._game_states else int(vector[0])
+
+    def vector(self, key: Key) -> Ints:
+        return self._game_states.vectors([key])[0] if self._game_states else np.array([key])
+
+    def survey(self, key: Any) -> tuple[list[Key], Floats, bool]:
+        moves = slice(self._P.starts[key], self._P.starts[key + 1])
+        chances = np.exp(self._P.log_moves[moves])
+        possible = chances > 0
+        return self._P.targets[moves][possible].tolist(), chances[possible], bool(self._goals[key])
+
+
+def terrain_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Terrain | None:
+    """None where the state holds a memory, or has too many moves to list."""
+    subject = plan.subject
+    if isinstance(subject, MatrixSubject):
+        goals = goal.mask.copy() if len(goal.mask) else np.zeros(subject.states.size, np.bool_)
+        goals[goal.targets.ravel()] = True
+        return MatrixTerrain(subject.matrix, goals, is_game=False)
+    if not isinstance(subject, GameSubject):
+        return None
+    game, rule = subject.game, subject.rule
+    if isinstance(dynamics, SingleMoves):
+        if most_moves(dynamics.play) * len(game.shape) > _MOST_ROW_BYTES:
+            return None
+        return PlayTerrain(dynamics, goal, plan.betas(0)[0], isinstance(game.states, Counts))
+    if not isinstance(rule, RevisionRule) or game.states.size > _MOST_LISTED_STATES:
+        return None
+    # Several revisers lead from each state to nearly all, so only a small game's moves are listed.
+    try:
+        P = chain(game, rule).at(plan.schedule.temperatures(1)[0])
+    except (InputError, TooLargeError):
+        return None
+    goals = np.zeros(P.size, np.bool_)
+    _mark_goals(game.play(), goal, game.states.vectors(np.arange(P.size)), goals)
+    return MatrixTerrain(P, goals, is_game=True)
+
+
+@plain_kernel
+def _survey(
+    dynamics: SingleMoves, goal: Goal, beta: float, moves: Longs, chances: Floats
+) -> tuple[int, bool]:
+    dynamics.reset()
+    count = 0
+    for move in range(dynamics.list_moves(beta, moves, chances)):
+        moves[count, 0], moves[count, 1] = moves[move, 0], moves[move, 1]
+        chances[count] = chances[move]
+        count += chances[move] > 0
+    return count, goal.reached(dynamics.play)
+
+
+@plain_kernel
+def _mark_goals(play: Any, goal: Goal, vectors: Ints, goals: Bools) -> None:
+    for index in range(len(goals)):
+        for place in range(len(play.state)):
+            play.state[place] = vectors[index, place]
+        play.reset()
+        goals[index] = goal.reached(play)

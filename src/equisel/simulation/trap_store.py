@@ -1,0 +1,52 @@
+"""Traps by anchor and size, kept for all the runs in a process."""
+
+import threading
+from collections import OrderedDict
+from typing import NamedTuple
+
+from equisel.simulation.terrain import Key, Terrain
+from equisel.simulation.trap import Trap, surround
+
+SMALLEST = 12
+_DOUBLED_UP_TO, _SLOW_GROWTH = 96, 2**0.5
+_KEPT_NUMBERS = 2**26
+
+
+class TrapName(NamedTuple):
+    """A trap grows outward from its anchor in `growths` rounds, the same way in any run."""
+
+    anchor: Key
+    growths: int
+
+    @property
+    def size(self) -> int:
+        size = SMALLEST
+        for _ in range(self.growths):
+            size = 2 * size if size < _DOUBLED_UP_TO else int(size * _SLOW_GROWTH)
+        return size
+
+
+class TrapStore:
+    """What is forgotten is built again just as it was, so the store changes no result."""
+
+    def __init__(self, horizon: float) -> None:
+        self._horizon, self._lock, self._numbers = horizon, threading.Lock(), 0
+        self._traps: OrderedDict[TrapName, Trap] = OrderedDict()
+
+    def get(self, name: TrapName, terrain: Terrain) -> Trap:
+        with self._lock:
+            if name in self._traps:
+                self._traps.move_to_end(name)
+                return self._traps[name]
+        if name.growths:
+            inner = self.get(TrapName(name.anchor, name.growths - 1), terrain)
+            members = inner.wider(terrain, name.size)
+        else:
+            members = surround(terrain, [], [(name.anchor, 1.0)], name.size)
+        trap = Trap(terrain, members, self._horizon)
+        with self._lock:
+            if name not in self._traps:
+                self._traps[name], self._numbers = trap, self._numbers + trap.numbers
+            while self._numbers > _KEPT_NUMBERS:
+                self._numbers -= self._traps.popitem(last=False)[1].numbers
+        return trap

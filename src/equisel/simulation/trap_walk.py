@@ -1,0 +1,168 @@
+"""A run that crosses traps in one draw each, and goes move by move between them.
+
+Where play flickers, a trap is made; where it keeps falling back into one, that one grows. Which
+states a trap holds never affects the law, only the speed. So all choices here are made by a rough
+account of costs, in plain steps: the walk goes on for as long as it saves more than it spends.
+"""
+
+import math
+import random
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from equisel.numerics.arrays import Floats
+from equisel.numerics.random import Stream
+from equisel.simulation.plan import Plan
+from equisel.simulation.terrain import Key, Terrain
+from equisel.simulation.trap import fits, squaring_cost
+from equisel.simulation.trap_store import TrapName, TrapStore
+from equisel.simulation.trap_visits import spread_steps
+
+_JUMP_COST, _CROSSING_COST, _MOST_CREDIT = 300, 2500, 10**6
+# The share of the driver's work that may be risked on a walk. It falls while walks do not pay.
+_FIRST_SHARE, _LEAST_SHARE, _SHARE_FALL = 1 / 2, 1 / 64, 0.8
+_FLICKERS, _MOST_REMEMBERED, _MOST_STRETCHES, _PULSE = 3, 2**18, 2**12, 64
+# In a game this small, runs meet the same traps, and so share the cost of making them.
+_SHARED_STATES, _MOST_SHARERS = 2**20, 100
+
+
+class TrapWalk:
+    """One run's walk. `key` is its state, and `clock` its steps, counted exactly."""
+
+    def __init__(self, plan: Plan, terrain: Terrain, stream: Stream, run: int, leap_cost: float):
+        self._plan, self._terrain, self._stream, self._leap_cost = plan, terrain, stream, leap_cost
+        self._store = vars(plan)["shared"].setdefault("traps", TrapStore(plan.steps))
+        self._run, self._random = run, random.Random(f"{plan.seed}/{run}").random
+        states = plan.subject.states
+        is_small = states is not None and states.size <= _SHARED_STATES
+        self._sharers = min(plan.runs, _MOST_SHARERS) if is_small else 1
+        self._jump_cost = _JUMP_COST + terrain.row_cost / self._sharers
+        self._credit, self._most_credit, self._share = 0.0, float(_MOST_CREDIT), _FIRST_SHARE
+        self._owners: dict[Key, TrapName] = {}
+        self._efforts: dict[TrapName, float] = defaultdict(float)
+        self._stretches: dict[TrapName, list[Any]] = defaultdict(list)
+        self._generator: np.random.Generator | None = None
+        self.key: Key = None
+        self.clock = 0
+
+    def earn(self, work: float) -> bool:
+        """Take a share of the driver's work, and say whether a walk can be afforded."""
+        self._credit = min(self._credit + self._share * work, self._most_credit)
+        return self._credit > 16 * self._jump_cost
+
+    def walk(self, end: int, occupancy: Floats, pulse: Callable[[], None]) -> bool:
+        """Go on until step `end`, which returns True; or to a goal; or while it pays."""
+        trail: dict[Key, int] = {}
+        spent = saved = effort = 0.0
+        turns = 0
+        while self.clock < end and self._credit > 0 and not self._terrain.row(self.key).is_goal:
+            name = self._owners.get(self.key)
+            cost = 0.0
+            if name is None and trail.get(self.key, 0) >= _FLICKERS:
+                cost, name = self._make_trap(trail), self._owners.get(self.key)
+                trail.clear()
+            if name is None:
+                trail[self.key] = trail.get(self.key, 0) + 1
+                cost, effort = cost + self._jump_cost, effort + self._jump_cost
+                saving = self._jump(end, occupancy)
+            else:
+                trail.clear()
+                self._efforts[name] += effort + _CROSSING_COST
+                cost, effort = cost + _CROSSING_COST + self._grow(name), 0.0
+                saving = self._cross(self._owners[self.key], end, occupancy)
+            self._credit = min(self._credit + saving - cost, self._most_credit)
+            spent, saved, turns = spent + cost, saved + saving, turns + 1
+            if turns % _PULSE == 0 or cost > _MOST_CREDIT / 10:
+                pulse()
+        self._share = (
+            _FIRST_SHARE if saved > spent else max(_LEAST_SHARE, self._share * _SHARE_FALL)
+        )
+        goes_on = self.clock == end < self._plan.steps and not self._terrain.row(self.key).is_goal
+        for name in [] if goes_on else list(self._stretches):
+            self._spread(name, occupancy)
+            pulse()
+        return goes_on
+
+    def _jump(self, end: int, occupancy: Floats) -> float:
+        """Wait for one move and make it. Returns what that would have cost the driver."""
+        row, room = self._terrain.row(self.key), end - self.clock
+        rate = -math.log1p(-row.moving) if row.moving < 1 else math.inf
+        wasted = -math.log(1 - self._random()) / rate if rate else math.inf
+        taken = room if wasted >= room else int(wasted) + 1
+        self._spend(self.key, taken, occupancy)
+        if wasted < room:
+            self.key = self._pick(row.targets, row.thresholds)
+        return min(taken, self._leap_cost)
+
+    def _cross(self, name: TrapName, end: int, occupancy: Floats) -> float:
+        trap = self._store.get(name, self._terrain)
+        place, taken, leaves, path = trap.cross(
+            trap.places[self.key], end - self.clock, self._stream
+        )
+        self.key, self.clock = trap.members[place], self.clock + taken
+        if len(occupancy):
+            self._stretches[name].append(path)
+            if len(self._stretches[name]) >= _MOST_STRETCHES:
+                self._spread(name, occupancy)
+        if leaves:
+            targets, chances = trap.exits[place]
+            self._spend(self.key, 1, occupancy)
+            self.key = self._pick(targets, list(accumulate(chances.tolist())))
+        return taken * min(1.0, trap.pace * self._leap_cost)
+
+    def _pick(self, targets: list[Key], thresholds: Any) -> Key:
+        return targets[bisect(thresholds, self._random() * thresholds[-1], hi=len(targets) - 1)]
+
+    def _make_trap(self, trail: dict[Key, int]) -> float:
+        """Around the stickiest of the states that play came back to. Returns the cost."""
+        revisited = (key for key, visits in trail.items() if visits > 1)
+        anchor = min(revisited, key=lambda key: (self._terrain.row(key).moving, key))
+        return self._adopt(TrapName(anchor, 0))
+
+    def _grow(self, name: TrapName) -> float:
+        """Widen a trap, about its heart, once its exits have cost as much as that would."""
+        trap = self._store.get(name, self._terrain)
+        wider = TrapName(trap.heart, name.growths + 1)
+        # If the heart has its wider trap already, that one has left this state out.
+        wider = TrapName(name.anchor, wider.growths) if wider in self._efforts else wider
+        price = wider.size * self._terrain.row_cost + trap.levels * squaring_cost(wider.size)
+        has_room = trap.size == name.size and fits(wider.size, trap.levels)
+        if not has_room or self._efforts[name] * self._sharers < price:
+            return 0.0
+        self._efforts[name] = 0.0
+        return self._adopt(wider, outgrown=name)
+
+    def _adopt(self, name: TrapName, outgrown: TrapName | None = None) -> float:
+        trap, owners = self._store.get(name, self._terrain), self._owners
+        if len(owners) > _MOST_REMEMBERED:
+            self._owners = owners = {self.key: outgrown} if outgrown else {}
+            self._efforts.clear()
+        self._efforts.setdefault(name, 0.0)
+        for key in trap.members:
+            if owners.get(key, name).growths <= name.growths:
+                owners[key] = name
+        cost = trap.cost / self._sharers
+        self._most_credit = max(self._most_credit, 4 * cost)
+        return cost
+
+    def _spend(self, key: Key, steps: int, occupancy: Floats) -> None:
+        self.clock += steps
+        if len(occupancy):
+            occupancy[self._index(key)] += float(steps)
+
+    def _spread(self, name: TrapName, occupancy: Floats) -> None:
+        # A generator of its own, so that asking for occupancy does not change the path.
+        self._generator = self._generator or np.random.default_rng([self._plan.seed, self._run, 1])
+        trap, stretches = self._store.get(name, self._terrain), self._stretches.pop(name)
+        steps = spread_steps(trap.powers, np.concatenate(stretches), self._generator)
+        for place in np.flatnonzero(steps).tolist():
+            occupancy[self._index(trap.members[place])] += steps[place]
+
+    def _index(self, key: Key) -> int:
+        states: Any = self._plan.subject.states
+        return key if isinstance(key, int) else states.rank(self._terrain.vector(key))

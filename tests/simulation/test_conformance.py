@@ -1,0 +1,146 @@
+"""The one test that ties samplers, matrices and costs together, over every game family and rule.
+
+Each pair is a kernel of its own to compile. So by default every family and every rule appears in
+some pair; with EQUISEL_ALL_PAIRS=1, every pair is run, leaps included.
+"""
+
+import copy
+import itertools
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import equisel as es
+from equisel.games.families.table import TableGame, TablePlay
+from equisel.simulation.conformance import ConformanceError
+from equisel.simulation.game_checks import check_game
+
+ALL_PAIRS = bool(os.environ.get("EQUISEL_ALL_PAIRS"))
+MATRIX = [[3, 0, 1], [1, 2, 0], [0, 1, 5]]
+TABLE = es.games.normal_form(np.random.default_rng(0).integers(1, 5, (2, 2, 3)))
+GAMES = {
+    "table": lambda: TABLE,
+    "population": lambda: es.games.population(MATRIX, 6),
+    "network": lambda: es.games.network(MATRIX, [(0, 1), (1, 2), (1, 3), (3, 4)]),
+    "coverage": lambda: es.games.sensor_coverage(
+        [[1, 1], [3, 2], [2, 4]], [0, 1, 2], [0, 2, 7], range(6)
+    ),
+    "congestion": lambda: es.games.congestion(
+        [[[0], [1], [0, 2]]] * 3, [[1, 2, 3], 2.5, [0, 1, 4]]
+    ),
+    "sudoku": lambda: es.games.sudoku("..34 .412 2143 4321"),
+    "allocation": lambda: es.example("sensor-allocation"),
+    "formation": lambda: es.games.network_formation(3, 0.5, shift=1),
+    "constrained": lambda: es.example("constrained"),
+    "function": lambda: es.games.from_function(lambda i, a: a[i] * (a.sum() - 2.5), (2, 3, 2)),
+    "welfare": lambda: es.games.from_welfare(lambda a: a.sum() % 3, (2, 3, 2)),
+}
+PAIRS = [
+    ("table", "log-linear"),
+    ("table", "adaptive-play:memory=2,sample=1"),
+    ("table", "payoff-based:exponent=1"),
+    ("population", "best-reply:revision=all"),
+    ("network", "log-linear"),
+    ("coverage", "log-linear"),
+    ("congestion", "neighbourhood-logit"),
+    ("sudoku", "best-reply:ties=stay"),
+    ("allocation", "binary-log-linear"),
+    ("formation", "reinforcement"),
+    ("constrained", "metropolis"),
+    ("function", "log-linear:revision=independent,rate=0.4"),
+    ("welfare", "fixation"),
+]
+LEAPING = {"population", "network"}
+if ALL_PAIRS:
+    PAIRS = list(itertools.product(GAMES, dict.fromkeys(rule for _, rule in PAIRS)))
+    LEAPING = set(GAMES)
+
+
+@pytest.mark.parametrize(("family", "rule"), PAIRS)
+def test_conformance(family, rule):
+    game = GAMES[family]()
+    try:
+        es.rules.parse_rule(rule).dynamics(game)
+    except es.InputError as reason:
+        if not ALL_PAIRS:
+            raise
+        pytest.skip(str(reason))
+    passed = es.check_conformance(game, rule, leaps=family in LEAPING)
+    assert {"running totals", "fresh runs", "announced moves"} <= set(passed)
+    if not ALL_PAIRS and rule != "reinforcement":
+        assert {"rows", "costs", "sampler"} <= set(passed)
+
+
+@pytest.mark.parametrize("name", ["nine-states", "self-assembly"])
+def test_a_chain_alone(name):
+    assert {"rows", "costs", "sampler"} <= set(es.check_conformance(es.example(name), leaps=False))
+
+
+class FaultyPlay(TablePlay):
+    fault: int
+
+    def move(self, mover, action):
+        if self.fault != 0:
+            self.index[0] += (action - self.state[mover]) * self.strides[mover]
+        self.state[mover] = action
+
+    def payoff(self, mover, action):
+        index = self.index[0] + (action - self.state[mover]) * self.strides[mover]
+        return self.payoffs[index % len(self.payoffs)]
+
+    def potential(self):
+        return self.welfare() * (2 if self.fault == 1 else 1)
+
+    def situation(self, mover):
+        return mover if self.fault == 2 else -1
+
+    def influences(self, mover):
+        return 1 if self.fault == 3 else self.movers()
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), enumerate(["running totals", "potential", "situation keys", "influence"])
+)
+def test_a_faulty_game_is_caught(fault, words):
+    class FaultyGame(TableGame):
+        def play(self):
+            play = super().play()
+            return FaultyPlay(*(getattr(play, name) for name in play.__dataclass_fields__), fault)
+
+    game = es.games.common_payoff(MATRIX)
+    with pytest.raises(ConformanceError, match=f"^{words}"):
+        check_game(
+            FaultyGame(game.states, game._tables, scale=game.scale), np.random.default_rng(0)
+        )
+
+
+def test_a_biased_sampler_is_caught():
+    @dataclass(frozen=True)
+    class Biased(es.rules.LogLinear):
+        def dynamics(self, game):
+            tables = game.payoff_ticks()[0].copy()
+            tables[0, 0] += 0.5
+            return super().dynamics(TableGame(game.states, tables, scale=game.scale))
+
+    with pytest.raises(ConformanceError, match=r"^sampler"):
+        es.check_conformance(TABLE, Biased())
+
+
+@pytest.mark.parametrize("fault", ["rows", "costs"])
+def test_a_faulty_chain_is_caught(fault):
+    true = es.example("nine-states")
+    chain = copy.copy(true)
+
+    def log_factors(T):
+        moves, stay = true.log_factors(T)
+        if fault == "rows":
+            return moves + 0.01, stay
+        # The probabilities stay right, but the costs that are declared are twice the true ones.
+        return moves + (true.graph.costs * true.graph.scale.beta(T) if T else 0), stay
+
+    chain.log_factors = log_factors
+    chain.graph = true.graph._replace(costs=true.graph.costs * (2 if fault == "costs" else 1))
+    with pytest.raises(ConformanceError, match=f"^{fault}"):
+        es.check_conformance(chain)
