@@ -48,15 +48,24 @@ StartOption = Annotated[
 ]
 SeedOption = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
 StudySeedOption = Annotated[int, typer.Option(help="For the figures that need simulation.")]
+ThreadsOption = Annotated[
+    int | None, typer.Option(metavar="N", help="How many threads. Default: one for each core.")
+]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
-def open_game(source: str, start: str | None = None) -> tuple["Game", "Scenario"]:
+def open_game(
+    source: str, start: str | None = None, parameters: dict[str, Any] | None = None
+) -> tuple["Game", "Scenario"]:
     """The game that GAME names, set to begin at `start`, and the settings that came with it."""
     from equisel.games.game import Game
     from equisel.io.loading import open_scenario
 
-    scenario = open_scenario(source)
+    scenario = open_scenario(source, parameters)
     game = scenario.subject
     if not isinstance(game, Game):
         raise InputError(f"{source} is a chain, and this command needs a game")

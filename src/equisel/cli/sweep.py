@@ -6,13 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from equisel.cli.options import (
+    ClusterOption,
     GameArgument,
     HorizonOption,
     JsonOption,
     RulesOption,
     SeedOption,
     StartOption,
-    parse_state,
+    ThreadsOption,
+    open_game,
 )
 from equisel.cli.output import show
 from equisel.cli.ranges import RANGE_HELP, parse_values
@@ -48,26 +50,15 @@ def sweep(
         Path | None,
         typer.Option(metavar="FILE", help="Save cells here as they finish, and resume from it."),
     ] = None,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", help="Cells to run at a time. Default: one a core.")
-    ] = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
-    ] = None,
+    threads: ThreadsOption = None,
+    cluster: ClusterOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a grid over rules, temperatures and parameters. Run it again to resume."""
-    from equisel.games.game import Game
     from equisel.io.csv_out import write_csv
     from equisel.io.loading import open_scenario
     from equisel.simulation.workers import connect
     from equisel.studies.sweep import sweep as run
-
-    def game_of(**values: Any) -> Game:
-        game = open_scenario(source, parameters=values).subject
-        if not isinstance(game, Game):
-            raise InputError(f"{source} is a chain, and this command needs a game")
-        return game if start is None else game.named(game.title, parse_state(start, game.states))
 
     piped = str(output) == "-"
     if piped and as_json:
@@ -79,7 +70,7 @@ def sweep(
     scenario = open_scenario(source, {name: values[0] for name, values in parameters.items()})
     with connect(cluster) as executor:
         result = run(
-            game_of,
+            lambda **values: open_game(source, start, values)[0],
             rules or scenario.rules or None,
             parse_values(temperatures) if temperatures else scenario.temperature,
             parameters,
