@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import equisel as es
+from equisel.cli.main import app
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -54,3 +57,12 @@ def test_the_links_of_a_page_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
         assert (page.parent / target).exists(), target
+
+
+def test_the_reference_lists_every_public_name_and_command():
+    reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [name for name in es.__all__ if f"`{name}`" not in reference] == []
+    commands = [command.name or command.callback.__name__ for command in app.registered_commands]
+    assert [name for name in commands if f"`equisel {name}" not in reference] == []
+    for package in (es, es.games, es.rules, es.foresight):
+        assert all(hasattr(package, name) for name in package.__all__)
