@@ -1,0 +1,1 @@
+"""The two sources, recomputed claim by claim. `reproduction.reproduce()` runs it all."""
