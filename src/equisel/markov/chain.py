@@ -9,6 +9,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State, StateSpace
+from equisel.markov.warming import LEAST_BETA, Warmed, sufficient_beta
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.limits import temperature_of
 from equisel.numerics.spelling import plural
@@ -16,6 +17,9 @@ from equisel.numerics.ticks import Scale
 
 if TYPE_CHECKING:
     from equisel.markov.zero_noise.nesting import Nesting
+
+# Logarithms up to this size can be summed along any path without overflow.
+_LARGEST_EXPONENT = 1e290
 
 
 class CostGraph(NamedTuple):
@@ -117,18 +121,29 @@ class Chain:
         """The chain at temperature `T`, or at ``eps = exp(-1/T)``. T = 0 is noiseless play."""
         temperature = temperature_of(T, eps)
         starts, targets, costs, scale = self.graph
-        log_moves, log_stay = self.log_factors(temperature)
-        if temperature > 0:
-            log_moves = log_moves - costs * scale.beta(temperature)
-        possible = costs == 0 if temperature == 0 else log_moves > -np.inf
+        dearest = float(costs.max(initial=0))
+        beta = scale.beta(temperature) if temperature and dearest else 0.0
+        if beta * dearest > _LARGEST_EXPONENT:
+            raise InputError(
+                f"at T = {temperature:g} even the logarithms of the probabilities overflow; raise "
+                "the temperature, or use stability and hierarchy for the limit"
+            )
+        factors, log_stay = self.log_factors(temperature)
+        possible = costs == 0 if temperature == 0 else factors > -np.inf
         if not possible.all():
             kept = np.flatnonzero(possible)
-            starts, targets, log_moves = (
-                np.searchsorted(kept, starts),
-                targets[kept],
-                log_moves[kept],
-            )
-        return MarkovChain.from_logs(self.states, starts, targets, log_moves, log_stay)
+            starts = np.searchsorted(kept, starts)
+            targets, factors, costs = targets[kept], factors[kept], costs[kept]
+
+        def with_beta(beta: float) -> MarkovChain:
+            log_moves = factors - costs * beta
+            return MarkovChain.from_logs(self.states, starts, targets, log_moves, log_stay)
+
+        P = with_beta(beta)
+        whole = scale.exact and beta > LEAST_BETA and np.array_equal(costs, np.rint(costs))
+        if whole and beta > (warm := sufficient_beta(starts, factors)):
+            P.warmer = Warmed(with_beta(warm), warm, beta)
+        return P
 
     def __repr__(self) -> str:
         states = self.states

@@ -47,6 +47,8 @@ def from_costs(costs: Any, states: Iterable[State] | None, weight: str) -> CostC
     space, sources, targets, given = _read_moves(costs, states, weight)
     if given.dtype.kind not in "biufO":
         raise InputError(f"costs must be real numbers, not of type {given.dtype}")
+    if given.dtype == object and any(isinstance(cost, np.ndarray) and cost.ndim for cost in given):
+        raise InputError("each cost must be one number, and a list of them is among the costs")
     moves = (sources != targets) & (given != math.inf)
     sources, targets = sources[moves], targets[moves]
     ticks, scale = settle(given[moves], "costs")
@@ -62,7 +64,8 @@ def from_landscape(energy: Any, graph: Any) -> CostChain:
     ticks, scale = settle(energy if labels is None else [energy[x] for x in labels], "energies")
     if ticks.ndim != 1:
         raise InputError("energy must be one number for each state: a mapping or a flat sequence")
-    if labels is None and _is_networkx(graph) and set(graph) != set(range(len(ticks))):
+    named = _is_networkx(graph) or hasattr(graph, "columns")
+    if labels is None and named and set(graph) != set(range(len(ticks))):
         labels = list(graph)
         if len(labels) != len(ticks):
             raise InputError(f"there are {len(ticks)} energies for a graph of {len(labels)} nodes")
@@ -98,10 +101,8 @@ def _read_moves(costs: Any, labels: Any, weight: str) -> tuple[StateSpace, Longs
         moves = [(x, y, cost) for x, row in costs.items() for y, cost in row.items()]
     else:
         if hasattr(costs, "columns"):
-            if set(costs.index) != set(costs.columns):
-                raise InputError("a table of costs needs the same states as its rows and columns")
-            labels = list(costs.index if labels is None else labels)
-            costs = costs.loc[labels, labels]
+            labels = _space(costs.index if labels is None else labels)
+            costs = _in_order(costs, labels, "a table of costs")
         size, *entries = _read_matrix(costs, "costs")
         space = _space(range(size) if labels is None else labels)
         if space.size != size:
@@ -117,11 +118,20 @@ def _read_links(graph: Any, space: StateSpace) -> tuple[Longs, Longs]:
     if _is_networkx(graph):
         links = list(_directed(graph).edges())
     elif isinstance(graph, Mapping):
+        for x, neighbours in graph.items():
+            if not isinstance(neighbours, Iterable):
+                raise InputError(f"the graph must be {{x: neighbours}}, but {x!r} has {neighbours}")
         links = [(x, y) for x, neighbours in graph.items() for y in neighbours]
     else:
+        if hasattr(graph, "columns") and all(label in space for label in graph.index):
+            graph = _in_order(graph, space, "an adjacency table")
         size, sources, targets, entries = _read_matrix(graph, "the graph")
         if size != space.size:
             raise InputError(f"there are {space.size} energies for a graph of {size} nodes")
+        try:
+            entries = np.asarray_chkfinite(entries, dtype=np.float64)
+        except (TypeError, ValueError):
+            raise InputError("an adjacency matrix must be finite numbers, 0 for no link") from None
         return sources[entries != 0], targets[entries != 0]
     for state in [*graph, *(y for _, y in links)]:
         if space.find(state) is None:
@@ -129,9 +139,18 @@ def _read_links(graph: Any, space: StateSpace) -> tuple[Longs, Longs]:
     return _indices(space, links)
 
 
+def _in_order(table: Any, space: StateSpace, name: str) -> Any:
+    """The entries of a DataFrame, with rows and columns matched to the states by label."""
+    if table.shape != (space.size,) * 2 or not set(table.index) == set(table.columns) == set(space):
+        raise InputError(f"{name} needs the same states as its rows and columns, each once")
+    rows, columns = (np.argsort([space.index(x) for x in axis]) for axis in table.axes)
+    return table.to_numpy()[np.ix_(rows, columns)]
+
+
 def _read_matrix(matrix: Any, name: str) -> tuple[int, Longs, Longs, Any]:
     """Its size, and the row, column and value of each entry: each stored one, if it is sparse."""
     sparse = hasattr(matrix, "tocoo")
+    absent = matrix.mask if hasattr(matrix, "filled") else False
     if not sparse:
         matrix = np.asarray(matrix, dtype=None if hasattr(matrix, "shape") else object)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -141,7 +160,8 @@ def _read_matrix(matrix: Any, name: str) -> tuple[int, Longs, Longs, Any]:
         )
     size = matrix.shape[0]
     if not sparse:
-        return size, *np.divmod(np.arange(size * size), size), matrix.ravel()
+        present = np.flatnonzero(~np.broadcast_to(absent, matrix.shape))
+        return size, *np.divmod(present, size), matrix.ravel()[present]
     entries = matrix.tocoo(copy=True)
     entries.sum_duplicates()
     return size, entries.row, entries.col, entries.data

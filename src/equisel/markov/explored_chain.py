@@ -23,6 +23,9 @@ from equisel.progress import task
 Moves = Callable[[State, Any], Iterable[tuple[State, Any]]]
 # Probabilities written as floats sum to 1 only this nearly.
 _SLACK = 1e-14
+# Values are found to 40 digits, so a chance of staying above this keeps all of a float's.
+_LEAST_REMAINDER = 1e-24
+_LARGEST_EXPONENT = 1e15
 _ZERO = (Fraction(0), Fraction(0))
 
 
@@ -31,6 +34,8 @@ class ExploredChain(Chain):
 
     def __init__(self, start: State, moves: Moves, most_states: int) -> None:
         most_states = whole_number(most_states, "most_states", 1)
+        if not callable(moves):
+            raise InputError(f"moves must be a function of a state and eps, not {moves!r:.60}")
         self._tape = Tape()
         labels, starts, targets, stays = [start], [0], [], []
         steps: list[int] = []
@@ -68,7 +73,7 @@ class ExploredChain(Chain):
         """The step of each possible move out of a state, and that of staying."""
         tape = self._tape
         row: dict[State, int] = {}
-        for move in moves(state, Formula(tape)):
+        for move in moves(state, Formula(tape)) or ():
             if not (isinstance(move, tuple | list) and len(move) == 2):
                 raise InputError(f"moves must yield (next state, probability), not {move!r:.60}")
             target, chance = _hashable(move[0]), move[1]
@@ -120,6 +125,10 @@ class ExploredChain(Chain):
             log_moves = [_log(coefficient) for _, coefficient in self._terms]
             return np.array(log_moves)[self._step_of], np.array(log_stays)[self._stay_of]
 
+        # Past this beta a power of eps would underflow even a Decimal, and lose its move. The
+        # factors have long since reached their limits there.
+        highest = max((float(exponent) for exponent, _ in self._terms), default=0)
+        beta = min(beta, _LARGEST_EXPONENT / max(highest, 1))
         values, context = self._tape.values(beta, self._steps.tolist()), wide_context()
         log_moves = []
         for place, (step, (exponent, _)) in enumerate(zip(self._steps, self._terms, strict=True)):
@@ -131,7 +140,9 @@ class ExploredChain(Chain):
             if values[step] < -_SLACK:
                 raise self._too_likely(place, f"T = {temperature:g}")
             # A smaller remainder is lost in the subtraction, and its leading term stands for it.
-            if values[step] > _SLACK or log_stays[place] > math.log(_SLACK):
+            if values[step] > _LEAST_REMAINDER and log_stays[place] > -math.inf:
+                log_stays[place] = math.log(values[step])
+            elif values[step] > _SLACK or log_stays[place] > math.log(_SLACK):
                 log_stays[place] = math.log(values[step]) if values[step] > _SLACK else -math.inf
         return np.array(log_moves)[self._step_of], np.array(log_stays)[self._stay_of]
 

@@ -1,13 +1,16 @@
 """A Markov chain at one noise level."""
 
+from decimal import Decimal
+from numbers import Rational
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.states import LabelledStates, StateSpace
+from equisel.markov.warming import Warmed
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.limits import require_memory
+from equisel.numerics.limits import exact_log, require_memory
 from equisel.numerics.spelling import plural, spell_log, spell_number, spell_table
 
 if TYPE_CHECKING:
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
 
 _ROW_SUM_SLACK = 1e-9
 _SHOWN = 8
+# Marks a fraction that is too small for a float, and so has its logarithm taken exactly.
+_TOO_SMALL = 3e-308
 
 
 class MarkovChain:
@@ -32,18 +37,24 @@ class MarkovChain:
     targets: Ints
     log_moves: Floats
     log_stay: Floats
+    warmer: Warmed | None = None
+    """Set where the temperature is so low that the long run is better found at a higher one."""
 
     def __init__(self, matrix: Any, states: Any = None) -> None:
         if hasattr(matrix, "columns"):
             states = matrix.index if states is None else states
-            if set(matrix.columns) == set(matrix.index) and matrix.index.is_unique:
-                matrix = matrix.reindex(columns=matrix.index)
+            matrix = _in_row_order(matrix)
         entries, slack = _read_matrix(matrix)
         size = entries.shape[0]
         self.states = _read_states(states, size)
         rows = np.repeat(np.arange(size), np.diff(entries.indptr))
         _check_probabilities(entries, rows, self.states, slack)
-        logs = np.log(entries.data) - np.log(entries.sum(axis=1))[rows]
+        logs = np.log(entries.data)
+        tiny = np.flatnonzero(entries.data == _TOO_SMALL)
+        if len(tiny) and not hasattr(matrix, "tocsr"):
+            exact = np.asarray(matrix)[rows[tiny], entries.indices[tiny]]
+            logs[tiny] = [exact_log(number) for number in exact]
+        logs -= np.log(entries.sum(axis=1))[rows]
         moving = rows != entries.indices
         self.starts = np.searchsorted(rows[moving], np.arange(size + 1))
         self.targets, self.log_moves = entries.indices[moving].astype(np.int32), logs[moving]
@@ -108,6 +119,17 @@ def require_markov_chain(P: Any) -> None:
         raise InputError(f"expected a MarkovChain, not {type(P).__name__}; make one with {how}")
 
 
+def _in_row_order(table: Any) -> Any:
+    """A DataFrame's columns are matched to its rows by label, unless they are only numbered."""
+    rows, columns = set(table.index), set(table.columns)
+    if rows == columns and table.index.is_unique and table.columns.is_unique:
+        return table.reindex(columns=table.index)
+    if rows & columns and rows != columns:
+        odd = min(map(repr, rows ^ columns))
+        raise InputError(f"the rows and columns must name the same states, and only one has {odd}")
+    return table
+
+
 def _read_matrix(matrix: Any) -> tuple["csr_array", float]:
     """A sparse copy without zeros, and how far from 1 rounding may have put its row sums."""
     from scipy.sparse import csr_array, issparse
@@ -121,6 +143,10 @@ def _read_matrix(matrix: Any) -> tuple["csr_array", float]:
         raise InputError("a transition matrix must be rows of real numbers, equally long") from None
     if floats.ndim != 2 or floats.shape[0] != floats.shape[1] or not floats.shape[0]:
         raise InputError(f"a transition matrix must be square and not empty, not {floats.shape}")
+    if given.dtype == object:
+        for place in zip(*np.nonzero((floats < _TOO_SMALL) & (given != 0)), strict=True):
+            if isinstance(given[place], Rational | Decimal) and given[place] > 0:
+                floats[place] = _TOO_SMALL
     entries = csr_array(floats)
     entries.sum_duplicates()
     entries.eliminate_zeros()
@@ -132,8 +158,6 @@ def _read_states(states: Any, size: int) -> StateSpace:
     if states is None:
         return LabelledStates(range(size))
     if not isinstance(states, StateSpace):
-        if not np.iterable(states):
-            raise InputError(f"states must be a list of labels, not {states!r}")
         states = LabelledStates(states.tolist() if hasattr(states, "tolist") else states)
     if states.size != size:
         raise InputError(f"{plural(states.size, 'state')} are named for {plural(size, 'row')}")

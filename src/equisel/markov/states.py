@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from equisel.numerics.spelling import plural, spell_label, spell_some
 
 State = Any
 _BATCH = 4096
+_SUM_SLACK, _SINGLE_SLACK = 1e-9, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class StateSpace:
         if isinstance(states, str) or not isinstance(states, Iterable):
             return [states]
         items = list(states)
-        as_many = not isinstance(states, tuple) and all(item in self for item in items)
+        as_many = not isinstance(states, tuple | frozenset) and all(item in self for item in items)
         return [states] if not as_many and states in self else items
 
     def mask(self, states: Any) -> Bools:
@@ -64,7 +66,8 @@ class StateSpace:
 
         A profile stands for every full state in which it is being played.
         """
-        if isinstance(states, np.ndarray) and states.dtype == np.bool_:
+        if self._is_mask(states):
+            states = np.asarray(self.in_order(states))
             if states.shape == (self.size,):
                 return states.copy()
             if self.projection is not None:
@@ -83,24 +86,48 @@ class StateSpace:
             chosen |= self.projection.profiles.mask(profiles)[self.projection.profile_of]
         return chosen
 
+    def _is_mask(self, states: Any) -> bool:
+        if isinstance(states, list | tuple):
+            # True is equal to 1, so it would pass for a state that is only numbered.
+            flags = bool(states) and all(isinstance(item, bool | np.bool_) for item in states)
+            return flags and self.find(states) is None and not isinstance(self[0], bool)
+        return hasattr(states, "dtype") and states.dtype.kind == "b" and np.ndim(states) > 0
+
+    def in_order(self, values: Any) -> Any:
+        """A pandas Series that is indexed by states, in state order; anything else as it is."""
+        if not _is_series(values) or not all(label in self for label in values.index):
+            return values
+        by_profile = self.projection is not None and self.find(values.index[0]) is None
+        space = self.projection.profiles if self.projection and by_profile else self
+        places = [space.index(label) for label in values.index]
+        if sorted(places) != list(range(space.size)):
+            raise InputError(f"a Series needs one entry for each of {plural(space.size, 'state')}")
+        return values.to_numpy()[np.argsort(places)]
+
     def law(self, start: Any) -> Floats:
         """The probability of each state at the start.
 
         `start` is a state, a mapping from states to probabilities, an array of probabilities, or
         None for the uniform law.
         """
-        law = np.zeros(self.size)
+        law, slack = np.zeros(self.size), _SUM_SLACK
+        if _is_series(start) and all(label in self for label in start.index):
+            start = start.to_dict()
+        elif hasattr(start, "full"):
+            # The result of another call, which may list the states in another order.
+            start = start.full if start.full.states == self else dict(start.items())
         if start is None:
             chosen = self.projection.resting if self.projection else np.arange(self.size)
             law[chosen] = 1 / len(chosen)
         elif isinstance(start, Mapping):
             for state, probability in start.items():
-                law[self.index(state)] += float(probability)
+                law[self.index(state)] += _as_chance(probability)
         elif start not in self and _is_vector(start, self.size):
             law[:] = start
+            slack = _SINGLE_SLACK if np.asarray(start).dtype == np.float32 else slack
         else:
             law[self.index(start)] = 1
-        if not (law.min() >= 0 and abs(law.sum() - 1) < 1e-9):
+        if not (law.min() >= 0 and abs(law.sum() - 1) < slack):
             raise InputError(
                 f"a start must be a state, or probabilities that sum to 1; got {start!r:.60}"
             )
@@ -148,14 +175,31 @@ class StateSpace:
 
 
 def _is_vector(start: Any, size: int) -> bool:
-    sequence = isinstance(start, list) or hasattr(start, "__array__")
+    if isinstance(start, list | tuple):
+        # A tuple of whole numbers is more likely a state with a slip in it.
+        mistyped = isinstance(start, tuple) and all(isinstance(item, int) for item in start)
+        return len(start) == size and not mistyped and all(isinstance(x, Real) for x in start)
+    sequence = hasattr(start, "__array__")
     return sequence and np.shape(start) == (size,) and np.asarray(start).dtype.kind in "fiu"
+
+
+def _is_series(values: Any) -> bool:
+    return hasattr(values, "iloc") and values.ndim == 1 and len(values) > 0
+
+
+def _as_chance(probability: Any) -> float:
+    try:
+        return float(probability)
+    except (TypeError, ValueError):
+        raise InputError(f"a probability must be a number, not {probability!r:.40}") from None
 
 
 class LabelledStates(StateSpace):
     """States named by any hashable labels. A `range` takes no memory."""
 
     def __init__(self, labels: Iterable[State], projection: Projection | None = None) -> None:
+        if not isinstance(labels, Iterable):
+            raise InputError(f"states must be a list of labels, not {labels!r:.60}")
         self._labels = labels if isinstance(labels, range) else tuple(labels)
         self._indices: dict[State, int] = {}
         self.size = len(self._labels)

@@ -51,7 +51,7 @@ class StateValues(Result):
 
     @property
     def full(self) -> "StateValues":
-        return self._full or self
+        return self if self._full is None else self._full
 
     @cached_property
     def _values(self) -> Floats:
@@ -64,9 +64,11 @@ class StateValues(Result):
     def log(self) -> "StateValues":
         with np.errstate(divide="ignore", invalid="ignore"):
             logs = np.log(self._values) if self._given_logs is None else self._given_logs
-        return StateValues(
+        logged = StateValues(
             self.states, values=logs, name=f"log {self.name}", method=self.method, reading=None
         )
+        logged._full = None if self._full is None else self._full.log
+        return logged
 
     def log_mean(self, start: Any = None) -> float:
         """The logarithm of the mean over a start: a state, a law, or None for uniform."""

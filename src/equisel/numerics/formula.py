@@ -203,6 +203,13 @@ class Formula:
     def __neg__(self) -> "Formula":
         return 0 - self
 
+    def __pos__(self) -> "Formula":
+        return self
+
+    def sqrt(self) -> "Formula":
+        """What `numpy.sqrt` calls."""
+        return self**0.5
+
     def __bool__(self) -> bool:
         return self != 0
 

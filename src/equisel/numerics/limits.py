@@ -1,7 +1,8 @@
 """Checks on sizes and settings, made before anything is allocated."""
 
 import math
-from numbers import Real
+from decimal import Decimal
+from numbers import Rational, Real
 from typing import Any
 
 from equisel.errors import InputError, TooLargeError
@@ -46,9 +47,25 @@ def temperature_of(T: Any = None, eps: Any = None) -> float:
     if (T is None) == (eps is None):
         raise InputError("give the noise as one of T (a temperature) and eps = exp(-1/T)")
     if eps is not None:
-        if not (isinstance(eps, Real) and 0 <= float(eps) <= 1):
-            raise InputError(f"eps must be a number from 0 to 1, not {eps!r}")
-        return 0.0 if eps == 0 else math.inf if eps == 1 else -1 / math.log(eps)
-    if not (isinstance(T, Real) and float(T) >= 0):
-        raise InputError(f"the temperature must be a number that is zero or more, not {T!r}")
-    return float(T)
+        if not (_is_number(eps) and 0 <= eps <= 1):
+            raise InputError(f"eps must be a number from 0 to 1, not {eps!r:.60}")
+        if eps == 0:
+            return 0.0
+        log = math.log(eps) if float(eps) > 1e-300 else exact_log(eps)
+        return -1 / log if log else math.inf
+    if not (_is_number(T) and T >= 0):
+        raise InputError(f"the temperature must be a number that is zero or more, not {T!r:.60}")
+    return math.inf if isinstance(T, int) and T > 10**308 else float(T)
+
+
+def exact_log(number: Any) -> float:
+    """Right even for a fraction or a Decimal that is outside the range of floats."""
+    if isinstance(number, Decimal):
+        return float(number.ln())
+    if isinstance(number, Rational):
+        return math.log(number.numerator) - math.log(number.denominator)
+    return math.log(number)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) or (isinstance(value, Decimal) and not value.is_nan())

@@ -73,11 +73,17 @@ def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
     if given.dtype.kind in "iu" and given.size and np.abs(given.astype(float)).max() >= EXACT_LIMIT:
         given = given.astype(object)
     if given.dtype.kind not in "biuf":
-        numbers = [read_number(item, name) for item in given.ravel().tolist()]
+        items = given.ravel().tolist()
+        numbers = [read_number(item, name) for item in items]
         if not any(isinstance(number, float) for number in numbers):
             ticks, scale = _settle_fractions(numbers, name)
             return ticks.reshape(given.shape), scale
-        given = np.array(numbers, dtype=np.float64).reshape(given.shape)
+        # Single precision keeps its own rounding, also beside small whole numbers.
+        single = any(isinstance(item, np.float32) for item in items) and all(
+            isinstance(item, np.float32) or (abs(number) < 2**16 and number % 1 == 0)
+            for item, number in zip(items, numbers, strict=True)
+        )
+        given = np.array(numbers, dtype=np.float32 if single else np.float64).reshape(given.shape)
     rounding = float(np.finfo(given.dtype).eps) if given.dtype.kind == "f" else _ROUNDING
     is_new = isinstance(values, list | tuple)
     floats = np.array(given, dtype=np.float64, order="C", copy=None if is_new else True)

@@ -11,8 +11,7 @@ from equisel.markov.finite_noise.budget import require_time
 from equisel.markov.finite_noise.powers import arithmetic_of, squaring_seconds
 from equisel.markov.finite_noise.stepping import Settled, evolve, step_seconds
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.visits import graph_of
-from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.markov.states import StateSpace
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Floats
@@ -40,7 +39,7 @@ class Course:
             raise InputError("a MarkovChain has its temperature already; give T only with a Chain")
         else:
             self.fixed = chain.at(T) if isinstance(chain, Chain) else chain
-            graph_of(self.fixed)
+            require_markov_chain(self.fixed)
         self.states: StateSpace = chain.states
         self.steps = steps
 

@@ -94,6 +94,8 @@ def hitting_curve(
     clock, places = _read_times(times)
     course = Course(P, clock[-1], T)
     wanted = course.states.mask(targets)
+    if not wanted.any():
+        raise InputError("targets is empty; give at least one state")
 
     @functools.cache
     def undecided() -> Bools:
@@ -146,7 +148,7 @@ def _at_rest(course: Course, law: Floats, relative: bool) -> Settled:
         try:
             with patience(2 * TRIAL_SECONDS):
                 return np.asarray(stationary(course.fixed, law).full.log)
-        except TooLargeError:
+        except (InputError, TooLargeError):
             return None
 
     def settled(logs: Floats) -> bool:
@@ -170,6 +172,9 @@ def _read_times(times: Any) -> tuple[list[int], list[int]]:
 
 
 def _read_observables(observables: Any, states: StateSpace) -> Floats:
+    if isinstance(observables, list | tuple) and not all(map(np.isscalar, observables)):
+        observables = [states.in_order(one) for one in observables]
+    observables = states.in_order(observables)
     try:
         values = np.asarray(observables, dtype=np.float64)
     except (TypeError, ValueError):

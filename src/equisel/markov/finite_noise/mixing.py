@@ -19,7 +19,7 @@ from equisel.markov.finite_noise.passage import hitting_time
 from equisel.markov.finite_noise.powers import square, squaring_seconds
 from equisel.markov.finite_noise.stationary import spell_classes, stationary
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.visits import graph_of
+from equisel.markov.finite_noise.visits import graph_of, require_digits
 from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN
@@ -145,6 +145,7 @@ class _Ladder:
     def __init__(self, P: MarkovChain, name: str, held: int, besides: int) -> None:
         """The caller keeps `held` powers, and does other work worth `besides` squarings."""
         graph = graph_of(P)
+        require_digits(P)
         self.labels = _require_mixing(P, graph)
         self._job = f"the {name} time of {plural(P.size, 'state')}"
         self._seconds = squaring_seconds(P.size, PLAIN)

@@ -8,7 +8,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.finite_noise.variance import log_variances
-from equisel.markov.finite_noise.visits import Visits, flow, graph_of
+from equisel.markov.finite_noise.visits import Visits, flow, graph_of, warmed
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.markov.values import StateValues
 from equisel.numerics import wide
@@ -26,9 +26,11 @@ class PassageTimes(StateValues):
         self._chain, self._passage = P, name
         self._endless = backward.reach(~backward.reach(targets), barred=targets)
         self._inside = ~(targets | self._endless)
-        visits = Visits(P, self._inside)
-        self._means = visits.total(WIDE.ones(P.size))
-        logs = np.where(self._endless, np.inf, wide.to_logs(self._means))
+        warm = warmed(P)
+        visits = Visits(warm.chain, self._inside)
+        means = visits.total(WIDE.ones(P.size))
+        self._means = means if warm.chain is P else None
+        logs = np.where(self._endless, np.inf, warm.cooled(wide.to_logs(means)))
         super().__init__(
             P.states, logs=logs, name=f"mean {name}", unit="steps", method=visits.method
         )
@@ -81,16 +83,18 @@ def committor(P: MarkovChain, targets: Any, avoid: Any) -> StateValues:
     if (wanted & avoided).any():
         shared = P.states.spell_indices(np.flatnonzero(wanted & avoided))
         raise InputError(f"targets and avoid must not overlap, and both hold {shared}")
-    visits = Visits(P, graph_of(P).reversed().reach(wanted, barred=avoided) & ~wanted)
-    logs = wide.to_logs(visits.total(flow(P, WIDE.ones(P.size), wanted, backward=True)))
-    logs = np.where(wanted, 0, np.minimum(logs, 0))
+    warm = warmed(P)
+    visits = Visits(warm.chain, graph_of(P).reversed().reach(wanted, barred=avoided) & ~wanted)
+    chances = visits.total(flow(warm.chain, WIDE.ones(P.size), wanted, backward=True))
+    logs = np.where(wanted, 0, np.minimum(warm.cooled(wide.to_logs(chances)), 0))
     return StateValues(P.states, logs=logs, name="committor", method=visits.method)
 
 
 def first_hit(P: MarkovChain, targets: Any, start: Any = None) -> FirstHit:
     """The law of the first of `targets` to be hit, from `start`: a state, a law, or uniform."""
-    arrived, never, method = arrivals(P, target_mask(P, targets), P.states.law(start))
-    logs = np.minimum(wide.to_logs(np.append(arrived, never)), 0)
+    warm = warmed(P)
+    arrived, never, method = arrivals(warm.chain, target_mask(P, targets), P.states.law(start))
+    logs = np.minimum(warm.cooled(wide.to_logs(np.append(arrived, never))), 0)
     return FirstHit(P, logs[:-1], float(logs[-1]), method)
 
 

@@ -1,40 +1,47 @@
 """The stationary law of a reversible chain, which needs no solve: read it off detailed balance."""
 
+import math
+
 import numpy as np
 
-from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.structure import Graph, best_of_each
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.wide import two_sum
 
 # The imbalance that rounding explains: a floor, and a share of the largest logarithm.
 _SLACK, _ROUNDING = 5e-13, 4e-15
+# Logarithms up to this size are rounded by less than 1e-12.
+_GENTLE = 1e4
 
 
-def balanced_logs(graph: Graph, log_moves: Floats, roots: Longs) -> Floats | None:
+def balanced_logs(graph: Graph, log_moves: Floats, labels: Ints, roots: Longs) -> Floats | None:
     """Log masses in each closed class of `roots`, up to a constant; None unless all are reversible.
 
-    The states of other classes get minus infinity.
+    `labels` gives each state's class. The states of other classes get minus infinity.
     """
     backward, log_entering = graph.reversed_with(log_moves)
-    high, low = np.full(graph.size, -np.inf), np.zeros(graph.size)
-    high[roots] = 0
-    queue, owners = np.empty(graph.size, dtype=np.int32), np.full(graph.size, -1, dtype=np.int32)
-    queue[: len(roots)] = roots
-    imbalance = _balance(
-        *graph,
-        log_moves,
-        *backward,
-        log_entering,
-        queue,
-        len(roots),
-        owners,
-        np.empty(graph.size),
-        high,
-        low,
-    )
-    largest = max(np.ptp(high[high > -np.inf]), -log_moves.min(initial=0))
-    return high + low if imbalance <= _SLACK + _ROUNDING * largest else None
+
+    def spread(roots: Longs, steepest: float) -> tuple[Floats | None, float]:
+        high, low = np.full(graph.size, -np.inf), np.zeros(graph.size)
+        queue, owners = np.full((2, graph.size), -1, dtype=np.int32)
+        high[roots], queue[: len(roots)] = 0, roots
+        imbalance = _balance(
+            *graph, log_moves, *backward, log_entering, steepest,
+            queue, len(roots), owners, np.empty(graph.size), high, low,
+        )  # fmt: skip
+        largest = max(np.ptp(high[high > -np.inf]), min(-log_moves.min(initial=0), steepest))
+        return (high + low if imbalance <= _SLACK + _ROUNDING * largest else None), largest
+
+    logs, largest = spread(roots, math.inf)
+    if logs is None or largest <= _GENTLE:
+        return logs
+    # A tree through a huge penalty would pass its rounding on to the states that matter, so those
+    # that gentle moves link to the heaviest are done again.
+    heaviest, tops = best_of_each(labels, logs, logs > -np.inf), np.zeros(labels.max() + 1)
+    tops[labels[heaviest]] = logs[heaviest]
+    near, _ = spread(heaviest, max(_GENTLE, math.sqrt(largest)))
+    return None if near is None else np.where(near > -np.inf, near, logs - tops[labels])
 
 
 @lean_kernel
@@ -45,6 +52,7 @@ def _balance(
     back_starts: Longs,
     sources: Ints,
     log_entering: Floats,
+    steepest: float,
     queue: Ints,
     tail: int,
     owners: Ints,
@@ -54,6 +62,7 @@ def _balance(
 ) -> float:
     """Spread masses along a breadth-first tree, and return the worst imbalance on any move.
 
+    Pairs of moves of which one is rarer than ``exp(-steepest)`` are left out.
     A log mass is ``high + low``, so that rounding does not pile up along a long path.
     """
     head, worst = 0, 0.0
@@ -66,6 +75,8 @@ def _balance(
             target = targets[edge]
             if owners[target] != state:
                 return np.inf
+            if min(log_moves[edge], log_returns[target]) < -steepest:
+                continue
             mass, error = two_sum(high[state], log_moves[edge] - log_returns[target])
             error += low[state]
             if high[target] == -np.inf:

@@ -8,7 +8,7 @@ from equisel.errors import InputError
 from equisel.markov.finite_noise.passage import arrivals
 from equisel.markov.finite_noise.reversible import balanced_logs
 from equisel.markov.finite_noise.structure import best_of_each
-from equisel.markov.finite_noise.visits import Visits, flow, graph_of
+from equisel.markov.finite_noise.visits import Visits, flow, graph_of, require_digits, warmed
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.values import StateValues
 from equisel.numerics import wide
@@ -24,6 +24,9 @@ def stationary(P: MarkovChain, start: Any = None) -> StateValues:
     If the chain has several closed classes the answer depends on `start`, a state or a law, and
     without one it is refused.
     """
+    warm = warmed(P)
+    P = warm.chain
+    require_digits(P)
     labels, closed = graph_of(P).classes()
     law = None if start is None else P.states.law(start)
     shares, methods = WIDE.ones(len(closed)), []
@@ -43,7 +46,7 @@ def stationary(P: MarkovChain, start: Any = None) -> StateValues:
     shares[closed] = WIDE.scaled(shares[closed], WIDE.reciprocal(totals[closed]))
     return StateValues(
         P.states,
-        logs=np.minimum(wide.to_logs(WIDE.scaled(masses, shares, labels)), 0),
+        logs=np.minimum(warm.cooled(wide.to_logs(WIDE.scaled(masses, shares, labels))), 0),
         name="stationary probability",
         method="; ".join(dict.fromkeys([*methods, method])),
         reading="sum",
@@ -62,7 +65,7 @@ def spell_classes(P: MarkovChain, labels: Ints, closed: Bools) -> str:
 def _masses_within(P: MarkovChain, labels: Ints, recurrent: Bools) -> tuple[Numbers, str]:
     """The stationary masses of each closed class in `recurrent`, up to a factor for each."""
     roots = best_of_each(labels, P.log_stay, recurrent)
-    logs = balanced_logs(graph_of(P), P.log_moves, roots)
+    logs = balanced_logs(graph_of(P), P.log_moves, labels, roots)
     if logs is not None:
         return wide.from_logs(logs), "detailed balance"
     # A mass is the mean steps at a state between two steps at its class's root.

@@ -14,6 +14,7 @@ from equisel.markov.finite_noise.budget import (
 )
 from equisel.markov.finite_noise.powers import apply_powers, arithmetic_of, squaring_seconds
 from equisel.markov.finite_noise.structure import Graph
+from equisel.markov.finite_noise.visits import require_digits
 from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN, Arithmetic, Numbers
@@ -43,6 +44,8 @@ def evolve(
 ) -> Iterator[Numbers]:
     """``vector @ P**time`` if `left`, and else ``P**time @ vector``, at each ascending time."""
     arithmetic, size, last = arithmetic_of(vector), P.size, times[-1]
+    if arithmetic is not PLAIN:
+        require_digits(P)
     each = step_seconds(len(P.targets) + size, arithmetic)
     by_steps = min(last, 10**300) * each
     by_squares = last.bit_length() * (

@@ -16,9 +16,10 @@ from equisel.numerics.wide import WIDE
 _TRUSTED = 0.05
 
 
-def log_variances(P: MarkovChain, inside: Bools, means: Numbers) -> tuple[Floats, str]:
-    """Of the steps until `inside` is left, whose means are given; and the method."""
+def log_variances(P: MarkovChain, inside: Bools, means: Numbers | None) -> tuple[Floats, str]:
+    """Of the steps until `inside` is left, whose means may be known; and the method."""
     visits = Visits(P, inside)
+    means = visits.total(WIDE.ones(P.size)) if means is None else means
     # The mean of t * (t + 1) / 2 is the mean sum, along the way, of the mean steps still to go.
     log_means = wide.to_logs(means)[inside]
     log_rising = wide.to_logs(visits.total(means))[inside] + math.log(2)

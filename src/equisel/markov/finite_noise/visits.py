@@ -19,6 +19,7 @@ from equisel.markov.finite_noise.network import Network, NotConvergedError, Solv
 from equisel.markov.finite_noise.structure import Graph
 from equisel.markov.finite_noise.traps import add_eddies, find_traps
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
+from equisel.markov.warming import Warmed
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Ints
@@ -36,14 +37,23 @@ _FEW_ITERATIONS, _MANY_ITERATIONS = 150, 5000
 
 
 def graph_of(P: MarkovChain) -> Graph:
-    """The possible moves of a chain that is fit to compute with."""
     require_markov_chain(P)
+    return Graph(P.starts, P.targets)
+
+
+def warmed(P: MarkovChain) -> Warmed:
+    """The chain to solve on, for a result about the long run."""
+    require_markov_chain(P)
+    return P.warmer or Warmed(P)
+
+
+def require_digits(P: MarkovChain) -> None:
+    """Refuse logarithms too large to be turned into wide numbers."""
     if P.log_moves.min(initial=0) < _LOWEST_LOG:
         raise InputError(
             f"a move has probability exp({P.log_moves.min():.3g}), which a float holds to no "
             "digit; raise the temperature, or use stability and hierarchy for the limit"
         )
-    return Graph(P.starts, P.targets)
 
 
 class Visits:
@@ -53,6 +63,7 @@ class Visits:
     """
 
     def __init__(self, P: MarkovChain, inside: Bools) -> None:
+        require_digits(P)
         self._inside, self.method = inside, "reachability"
         self._job = f"solving for {plural(int(inside.sum()), 'state')}"
         require_memory(64 * len(P.targets), self._job, SIMULATE)

@@ -160,6 +160,8 @@ class Hierarchy(Result):
         return [Cycle(self, number) for number in numbers]
 
     def __getitem__(self, number: int) -> Cycle:
+        if not isinstance(number, int | np.integer):
+            raise InputError(f"cycles go by number, not {number!r:.60}; for a state, use nested")
         return Cycle(self, range(len(self))[number])
 
     def __len__(self) -> int:

@@ -135,7 +135,7 @@ def nest(chain: Chain) -> Nesting:
         raise _reducible(chain, contraction)
     scale = graph.scale.reaching(highest * grain)
     # Whole ticks stay exact in the contraction even where they outgrow a float.
-    tolerance = 0 if graph.scale.exact and grain == 1 else int(scale.tolerance / grain)
+    tolerance = 0 if graph.scale.exact and grain == 1 else int(min(scale.tolerance / grain, 2**62))
     numbers = np.empty(len(sets), np.int32)
     count, high, low = _number(sets, len(members), tolerance, numbers)
     lasting = int(numbers[closed[0]])
