@@ -114,3 +114,40 @@ def test_rules_of_every_family_side_by_side():
         "reinforcement",
     ]
     assert table["time_to_nash_low"].isna().tolist() == [True, True, False]
+
+
+def test_first_equilibria_past_the_list_still_add_up():
+    text = str(es.compare(es.games.common_payoff(np.zeros((2,) * 11))))
+    (row,) = (line.split() for line in text.splitlines() if "others" in line)
+    assert row == ["all", "others", "0.998", "0.998"]
+
+
+def test_a_constant_in_the_payoffs_changes_no_finding():
+    table = np.array([[3, 2, 5], [4, 1, 0]])
+    plain, raised = (
+        es.compare(es.games.common_payoff(table + shift), T=0.1, horizon=10, start=(0, 1))
+        for shift in (0, 10**10)
+    )
+    assert raised.findings == plain.findings
+    assert "welfare 10000000005," in str(raised)
+
+
+def test_equilibria_with_close_welfares_are_printed_apart():
+    assert "1.000000001" in str(es.compare(es.games.common_payoff([[1.000000001, 0], [0, 1]])))
+
+
+def test_no_ratio_is_read_from_logarithms_that_hold_no_prefactor():
+    # Metropolis takes twice as long, but beside 2e20 a float has no room for log 2.
+    comparison = es.compare(es.games.common_payoff([[3, 0], [0, 2]]), T=1e-20, horizon=10)
+    assert "The times to the optimum have the same exponent." in str(comparison)
+
+
+def test_a_long_run_share_keeps_its_logarithm():
+    dilemma = es.games.symmetric([[3, 0], [4, 1]])
+    share = es.compare(dilemma, T=0.001)[0].long_run_at_optimum
+    assert share.log == pytest.approx(-2000)
+
+
+def test_the_rate_of_experiments_is_reported():
+    game, rule = es.example("stag-hunt"), es.rules.PayoffBased()
+    assert es.compare(game, rule, T=0.5)[0].notes == (rule.remark(game, 0.5),)

@@ -167,3 +167,14 @@ def test_shared_cycles_are_the_intersection(seed):
         assert all(cycle.states == cycles[0].states for cycle in cycles)
         assert heights == pytest.approx([float(one[frozenset(cycles[0])][0]) for one in expected])
     assert len(shared.to_pandas()) == len(shared)
+
+
+def test_huge_inexact_payoffs_with_no_cost_anywhere():
+    game = es.games.normal_form([np.array([[2, 0, 3]]) * np.pi * 1e17, np.ones((1, 3)) * 1e18])
+    assert es.stability(es.chain(game, es.rules.LogLinear())).stable == list(game.states)
+
+
+def test_first_order_takes_a_random_start():
+    game = es.example("three-sensors")
+    found = es.first_order(game, start="random")[0]
+    assert found.time == pytest.approx(np.mean(found.times.values()))

@@ -13,6 +13,7 @@ from equisel.markov.chain import Chain
 from equisel.numerics.limits import temperature_of, whole_number
 from equisel.process.game_chain import chain as chain_of
 from equisel.progress import task
+from equisel.rules.memory import MemoryRule
 from equisel.rules.names import parse_rules
 from equisel.rules.rule import Rule
 from equisel.studies.comparison import Comparison
@@ -59,6 +60,8 @@ def compare(
                 figures |= zero_noise_figures(chain or chain_of(game, rule), chain is not None)
             trials = Trials(game, rule, seed, threads)
             figures |= simulated_figures(trials, temperature, steps, best.welfare, known=figures)
+            if isinstance(rule, MemoryRule) and (remark := rule.remark(game, temperature)):
+                figures["notes"] = (*figures.get("notes", ()), remark)
             outcomes.append(Outcome(rule, chain, **figures))
             advance(1)
     return Comparison(game, tuple(outcomes), temperature, given is None, steps, best, seed)

@@ -1,22 +1,24 @@
 """A comparison as plain words and small tables: for a terminal, and for the report."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from equisel.numerics.spelling import plural, spell_label, spell_number, spell_table
+from equisel.numerics.spelling import plural, spell_count, spell_label, spell_number, spell_table
 from equisel.rules.binary_log_linear import BinaryLogLinear
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import Outcome
-from equisel.studies.setting import spell_start
+from equisel.studies.outcome import MOST_LISTED, Outcome
+from equisel.studies.setting import spell_start, welfare_span
 from equisel.studies.verdict import spell_states, trap_rows
 
 if TYPE_CHECKING:
     from equisel.studies.comparison import Comparison
 
 _WIDTH, _EQUILIBRIA, _TRAPS, _SCATTERED = 88, 4, 3, 0.05
+_MOST_DIGITS = 14
 _GIBBS_RULES = (LogLinear(), Metropolis(), BinaryLogLinear())
 
 
@@ -37,7 +39,7 @@ def comparison_text(comparison: "Comparison") -> str:
 
 
 def introduction(comparison: "Comparison") -> Iterator[str]:
-    game, best = comparison.game, spell_number(comparison.best_welfare)
+    game, best = comparison.game, spell_number(comparison.best_welfare, _welfare_digits(comparison))
     facts = [plural(game.states.players, "player"), plural(game.states.size, "state")]
     if comparison.listed:
         count = int(game.nash_mask().sum())
@@ -80,6 +82,18 @@ def footnotes(comparison: "Comparison") -> Iterator[str]:
         yield from (f"{outcome.rule.name}: {note}" for note in outcome.notes)
 
 
+def _welfare_digits(comparison: "Comparison") -> int:
+    """Six, and more where welfares have digits in common: enough to tell equilibria apart."""
+    best, span = comparison.best_welfare, welfare_span(comparison.game)
+    common = int(math.log10(abs(best) / span)) if span and abs(best) > span else 0
+    firsts = (x for outcome in comparison.outcomes for x in outcome.first_equilibria[:_EQUILIBRIA])
+    welfares = {best, *(first.welfare for first in firsts)}
+    return max(
+        range(min(6 + common, _MOST_DIGITS), _MOST_DIGITS + 1),
+        key=lambda digits: len({spell_number(welfare, digits) for welfare in welfares}),
+    )
+
+
 def _is_scattered(outcome: Outcome) -> bool:
     """Whether the runs met too many equilibria for any one's chance to be worth a row."""
     chances = [first.probability for first in outcome.first_equilibria[:1]]
@@ -88,17 +102,17 @@ def _is_scattered(outcome: Outcome) -> bool:
 
 def _figures(comparison: "Comparison") -> Table:
     outcomes, optimum = comparison.outcomes, comparison.optimum_name
-    horizon = f"step {comparison.horizon or 0:,.15g}"
+    horizon, fine = f"step {spell_count(comparison.horizon or 0)}", _welfare_digits(comparison)
     rows = [("Rule", *(outcome.rule.name for outcome in outcomes))]
     rows.append(("  stable states", *(_stable(comparison, outcome) for outcome in outcomes)))
     for name, label, digits in (
         ("time_to_nash", "mean steps to a Nash equilibrium", 9),
         ("time_to_optimum", f"mean steps to {optimum}", 9),
-        ("first_welfare", "mean welfare of the first equilibrium", 6),
+        ("first_welfare", "mean welfare of the first equilibrium", fine),
         ("long_run_at_optimum", f"long-run share of steps at {optimum}", 6),
         ("optimum_by_horizon", f"chance to reach {optimum} by {horizon}", 6),
         ("optimum_at_horizon", f"chance to be there at {horizon}", 6),
-        ("welfare_at_horizon", f"mean welfare at {horizon}", 6),
+        ("welfare_at_horizon", f"mean welfare at {horizon}", fine),
     ):
         measures = [outcome.measures()[name] for outcome in outcomes]
         if any(measures):
@@ -121,22 +135,26 @@ def _first_equilibria(comparison: "Comparison") -> Table:
     welfares = {first.state: first.welfare for first in firsts}
     laws = [{x.state: x.probability for x in outcome.first_equilibria} for outcome in outcomes]
     shown = list(welfares)[: _EQUILIBRIA + (len(welfares) == _EQUILIBRIA + 1)]
+    digits, unlisted = _welfare_digits(comparison), [x.unlisted_first_chance for x in outcomes]
     rows = [("Chance to be reached first", "welfare", *(x.rule.name for x in outcomes))]
     for state in shown:
         label = comparison.game.states.spell(state)
         label = label if len(label) <= 30 else f"{label[:27]}..."
         chances = (_cell(law.get(state), 4, _absent(law)) for law in laws)
-        rows.append((f"  {label}", spell_number(welfares[state]), *chances))
+        rows.append((f"  {label}", spell_number(welfares[state], digits), *chances))
     if len(welfares) > len(shown):
         rest = (sum(p.value for state, p in law.items() if state not in shown) for law in laws)
-        others = plural(len(welfares) - len(shown), "other")
-        rows.append((f"  {others}", "", *(spell_number(chance, 4) for chance in rest)))
+        others = "all others" if any(unlisted) else plural(len(welfares) - len(shown), "other")
+        totals = (spell_number(sum(parts), 4) for parts in zip(rest, unlisted, strict=True))
+        rows.append((f"  {others}", "", *totals))
     return Table(rows)
 
 
 def _absent(law: dict[object, Measure]) -> str:
     if not law:
         return "-"
+    if len(law) == MOST_LISTED:
+        return f"under {1 / MOST_LISTED:g}"
     return "0" if next(iter(law.values())).exact else "not seen"
 
 

@@ -25,6 +25,7 @@ from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
 from equisel.rules.names import parse_rule, parse_rules
 from equisel.rules.rule import Rule
+from equisel.studies.setting import starting_at
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -146,21 +147,20 @@ class FirstOrder(Result):
 def first_order(game: Game, rules: Any = None, start: Any = None) -> FirstOrder:
     """Paths and exact times to the Nash equilibria at zero noise, with Theorems 6.1 and 6.2.
 
-    The rules default to log-linear and Metropolis, and `start` to the game's own, else uniform.
+    The rules default to log-linear and Metropolis. `start` is as for `compare`.
     """
+    game = starting_at(game, start)
     chains = {rule: chain(game, rule) for rule in parse_rules(rules)}
     nash = game.nash_mask()
     if not nash.any():
         raise InputError("the game has no pure Nash equilibrium, so there is no time to reach one")
-    start = game.start if start is None else start
     paths = {rule: free_paths(c.graph, c.states.mask(nash)) for rule, c in chains.items()}
-    approaches = tuple(_approach(rule, chains[rule], paths[rule], nash, start) for rule in chains)
+    approaches = tuple(
+        _approach(rule, chains[rule], paths[rule], nash, game.start) for rule in chains
+    )
     undefined = _why_undefined(game, chains)
     ratio = None if undefined else _ratio(paths[LogLinear()], paths[Metropolis()])
-    if start in game.states:
-        words = game.states.spell(game.states[game.states.index(start)])
-    else:
-        words = "a random start"
+    words = "a random start" if game.start is None else game.states.spell(game.start)
     return FirstOrder(approaches, words, min(game.shape), ratio, undefined)
 
 

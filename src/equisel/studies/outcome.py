@@ -31,6 +31,8 @@ class Outcome:
     time_to_optimum: Measure | None = None
     first_equilibria: tuple[FirstEquilibrium, ...] = ()
     """The likeliest first, and at most `MOST_LISTED`."""
+    unlisted_first_chance: float = 0.0
+    """The chance that the first equilibrium is one that this limit leaves out."""
     first_welfare: Measure | None = None
     """The mean welfare of the first equilibrium, given that one is reached."""
     first_welfare_spread: float | None = None
@@ -60,6 +62,7 @@ class Outcome:
             **{name: value and value.to_dict() for name, value in self.measures().items()},
             "first_welfare_spread": self.first_welfare_spread,
             "first_equilibria": firsts,
+            "unlisted_first_chance": self.unlisted_first_chance,
             "traps": self.traps and [trap.to_dict() for trap in self.traps],
             "critical_depth": self.critical_depth,
             "notes": self.notes,

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from equisel.errors import InputError, TooLargeError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
@@ -24,6 +26,11 @@ def starting_at(game: Game, start: Any) -> Game:
 
 def can_list(game: Game) -> bool:
     return game.states.size * sum(game.shape) <= MOST_CHOICES
+
+
+def welfare_span(game: Game) -> float | None:
+    """The best welfare less the worst, where the game can be listed."""
+    return float(np.ptp(game.welfares())) if can_list(game) else None
 
 
 def listed_chain(game: Game, rule: Rule) -> Chain | None:

@@ -52,7 +52,7 @@ def solved_figures(game: Game, chain: Chain, temperature: float, horizon: int | 
     start, nash, optimal = game.start, game.nash_mask(), game.optimum_mask()
     jobs: list[Callable[[], Figures]] = [
         lambda: {"time_to_optimum": mean_time(P, optimal, start)},
-        lambda: {"long_run_at_optimum": Measure(long_run_mean(P, game, optimal))},
+        lambda: {"long_run_at_optimum": _long_run_share(P, game.start, optimal)},
     ]
     if nash.any():
         jobs.append(lambda: {"time_to_nash": mean_time(P, nash, start)})
@@ -76,6 +76,11 @@ def long_run_mean(P: MarkovChain, game: Game, values: Any) -> float:
     return float(masses @ values / masses.sum())
 
 
+def _long_run_share(P: MarkovChain, start: Any, chosen: Bools) -> Measure:
+    logs = np.asarray(stationary(P, P.states.law(start)).log)
+    return Measure.from_log(float(np.logaddexp.reduce(logs[chosen]) - np.logaddexp.reduce(logs)))
+
+
 def _first_equilibria(P: MarkovChain, game: Game) -> Figures:
     logs = np.asarray(first_hit(P, game.nash_mask(), game.start).log)
     reached = np.flatnonzero(logs > -np.inf)
@@ -91,6 +96,7 @@ def _first_equilibria(P: MarkovChain, game: Game) -> Figures:
             FirstEquilibrium(state, Measure.from_log(float(log)), float(welfare))
             for state, log, welfare in firsts
         ),
+        "unlisted_first_chance": float(np.exp(logs[MOST_LISTED:]).sum()),
         "first_welfare": Measure(mean),
         "first_welfare_spread": math.sqrt(np.average((welfares - mean) ** 2, weights=weights)),
     }

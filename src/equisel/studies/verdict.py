@@ -1,5 +1,6 @@
 """Where the rules of a comparison agree, and where they differ, in words."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,9 +8,12 @@ from equisel.games.game import Game
 from equisel.numerics.spelling import plural, spell_log, spell_number, spell_some
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import Outcome
+from equisel.studies.setting import welfare_span
 
 # Smaller differences than these count as agreement, and the sentence says so.
-_LOG_RATIO, _CHANCE = 0.05, 0.02
+_LOG_RATIO, _CHANCE = math.log(1.05), 0.02
+# The relative error of a solved figure, and of a float that has been through a long sum.
+_ACCURACY, _ROUNDING = 1e-9, 1e-13
 
 
 class Finding(NamedTuple):
@@ -25,7 +29,7 @@ def findings(game: Game, outcomes: Sequence[Outcome], optimum: str) -> Iterator[
     yield from _speed(outcomes, "an equilibrium", lambda outcome: outcome.time_to_nash)
     yield from _speed(outcomes, optimum, lambda outcome: outcome.time_to_optimum)
     yield from _first(game, outcomes)
-    yield from _horizon(outcomes)
+    yield from _ahead(game, outcomes, "state at the horizon", lambda x: x.welfare_at_horizon)
     yield from _traps(outcomes)
 
 
@@ -46,7 +50,7 @@ def _stable(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
         return
     if all(stable == known[0][1] for _, stable in known):
         stable = known[0][1]
-        where = "every state" if len(stable) == game.states.size else spell_states(game, stable)
+        where = "every state" if 1 < len(stable) == game.states.size else spell_states(game, stable)
         yield Finding(True, f"As the noise vanishes, play ends up at {where}.")
     else:
         ends = "; ".join(f"{name} at {spell_states(game, stable)}" for name, stable in known)
@@ -74,6 +78,9 @@ def _speed(
         yield Finding(True, f"No rule is sure to reach {goal}.")
     elif most.log == float("inf"):
         yield Finding(False, f"{fast} is sure to reach {goal}, and {slow} is not.")
+    elif _ROUNDING * most.log > max(most.log - least.log, _LOG_RATIO):
+        # Such logarithms hold no digit of the prefactors.
+        yield Finding(True, f"The times to {goal} have the same exponent.")
     elif least.log == most.log or (
         least.exact and most.exact and most.log - least.log < _LOG_RATIO
     ):
@@ -91,7 +98,7 @@ def _first(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     if not all(laws):
         return
     if not all(chance.exact for law in laws for chance in law.values()):
-        yield from _ahead(outcomes, "first equilibrium", lambda outcome: outcome.first_welfare)
+        yield from _ahead(game, outcomes, "first equilibrium", lambda x: x.first_welfare)
         return
     chances = {
         state: [law.get(state, Measure(0.0)).value for law in laws] for law in laws for state in law
@@ -111,18 +118,16 @@ def _first(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     )
 
 
-def _horizon(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    yield from _ahead(outcomes, "state at the horizon", lambda outcome: outcome.welfare_at_horizon)
-
-
 def _ahead(
-    outcomes: Sequence[Outcome], what: str, figure: Callable[[Outcome], Measure | None]
+    game: Game, outcomes: Sequence[Outcome], what: str, figure: Callable[[Outcome], Measure | None]
 ) -> Iterator[Finding]:
     if not (extremes := _extremes(outcomes, figure)):
         return
     (worse, least), (better, most) = extremes
     gap = most.value - least.value
-    if least.is_below(most) and gap > 1e-9 * abs(most.value):
+    # A constant added to every payoff must not hide a difference.
+    slack = _ACCURACY * (welfare_span(game) or 0) + _ROUNDING * abs(most.value)
+    if least.is_below(most) and gap > slack:
         text = f"The {what} has {spell_number(gap, 3)} more mean welfare under {better}"
         yield Finding(False, f"{text} than under {worse}.")
     elif least.exact and most.exact:
@@ -147,4 +152,6 @@ def _traps(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
             f"{(trap_rows(outcome) or [('', '0', '')])[0][1]} under {outcome.rule.name}"
             for outcome in outcomes
         )
-        yield Finding(False, f"The traps differ. The deepest has exit height {depths}.")
+        mixed = len({outcome.rule.counts_mistakes for outcome in outcomes}) > 1
+        units = " Some of these heights count mistakes, and others payoff." * mixed
+        yield Finding(False, f"The traps differ. The deepest has exit height {depths}.{units}")
