@@ -90,8 +90,8 @@ def million_steps_a_second(game: Any, name: str) -> float | str:
 if __name__ == "__main__":
     rules = sys.argv[1:] or RULES
     print("Million steps a second. From the fifth rule on, a step involves every player.\n")
-    rows = (
+    rows = [
         [title, *(million_steps_a_second(game, rule) for rule in rules)]
         for title, game in games().items()
-    )
-    print_table(["game", *rules], list(rows))
+    ]
+    print_table(["game", *rules], rows)

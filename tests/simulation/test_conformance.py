@@ -101,7 +101,8 @@ class FaultyPlay(TablePlay):
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"), enumerate(["running totals", "potential", "situation keys", "influence"])
+    ("fault", "words"),
+    list(enumerate(["running totals", "potential", "situation keys", "influence"])),
 )
 def test_a_faulty_game_is_caught(fault, words):
     class FaultyGame(TableGame):

@@ -93,7 +93,8 @@ def simulate(
     steps = scenario.horizon if steps is None else steps
     if steps is None and not until:
         raise InputError("give --steps, or a goal to play --until")
-    goal, options = _goal(until, subject), {"record": record, "times": times, "skip": skip}
+    goal = _goal(until, subject)
+    options: Any = {"record": record, "times": times, "skip": skip}
     try:
         with connect(cluster) as executor:
             result = run(

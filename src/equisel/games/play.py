@@ -47,6 +47,10 @@ class Play(PlainRecord):
         """
         return -1
 
+    def moves_cheaply(self) -> bool:
+        """Whether `move` takes a few nanoseconds, and does nothing given the mover's own action."""
+        return False
+
     # A game in which a move matters to few overrides these two, and leaps at a cost of those few.
 
     def influences(self, mover: int) -> int:

@@ -9,9 +9,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from llvmlite import ir
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
@@ -43,6 +45,25 @@ def plain_inlined(function: _Function) -> _Function:
     """As `inlined`. Its loops are plain in a `plain_kernel`, and as usual in any other."""
     options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return register_jitable(pipeline_class=_Compiler, **options)(function)
+
+
+def rarely(condition: Any) -> bool:
+    """The condition, with a hint that what it guards should not get the registers."""
+    return condition
+
+
+@type_callable(rarely)
+def _type_rarely(context: Any) -> Any:
+    return lambda condition: types.boolean
+
+
+@lower_builtin(rarely, types.boolean)
+def _lower_rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    bit = ir.IntType(1)
+    expect = builder.module.declare_intrinsic(
+        "llvm.expect", [bit], ir.FunctionType(bit, [bit, bit])
+    )
+    return builder.call(expect, [arguments[0], bit(0)])
 
 
 class PlainRecord(Record):

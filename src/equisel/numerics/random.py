@@ -14,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from equisel.numerics.cast import as_int
 from equisel.numerics.record import Record
 
 
@@ -47,16 +48,16 @@ class Stream(Record):
 
     def uniform(self) -> float:
         """In [0, 1)."""
-        return float(np.int64(self.bits() >> np.uint64(11))) * 2.0**-53
+        return float(as_int(self.bits() >> np.uint64(11))) * 2.0**-53
 
     def below(self, count: int) -> int:
         """Uniform on range(count), to within count / 2**64."""
-        return int(np.int64(_wide_product(self.bits(), np.uint64(count))[0]))
+        return as_int(_wide_product(self.bits(), np.uint64(count))[0])
 
     def split(self, count: int) -> tuple[int, float]:
         """`below(count)` and `uniform()` from one draw, together right to within count / 2**64."""
         high, low = _wide_product(self.bits(), np.uint64(count))
-        return int(np.int64(np.uint32(high))), float(np.int64(low >> np.uint64(11))) * 2.0**-53
+        return as_int(np.uint32(high)), float(as_int(low >> np.uint64(11))) * 2.0**-53
 
     def exponential(self) -> float:
         return -math.log(1 - self.uniform())

@@ -4,27 +4,28 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Ints
+from equisel.numerics.cast import as_int
 from equisel.numerics.memo import Memo, key_of, new_memo
-from equisel.numerics.plain_loops import PlainRecord, plain_inlined
+from equisel.numerics.plain_loops import PlainRecord, plain_inlined, rarely
 from equisel.numerics.random import Stream
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import Scale
 from equisel.rules.choice import Acceptance, Choice, Menu, Slate, Weights, new_slate
 
-_SITUATIONS, _AMOUNTS = 2**14, 2**10
+_SITUATIONS, _AMOUNTS = 2**16, 2**10
 # With more options than this, pricing one proposal beats looking up the whole law.
 _FEW_OPTIONS = 2
 
 
 @plain_inlined
 def read_menu(play: Play, mover: int, slate: Slate) -> Menu:
-    count, current = np.int64(play.choices(mover)), 0
+    count, current = as_int(play.choices(mover)), 0
     for option in range(count):
-        action = np.int64(play.choice(mover, option))
+        action = as_int(play.choice(mover, option))
         slate.gains[option] = play.payoff(mover, action)
         if action == play.action(mover):
             current = option
-    return slate.menu(count, current, np.int64(play.most_choices(mover)))
+    return slate.menu(count, current, as_int(play.most_choices(mover)))
 
 
 class Chooser(PlainRecord):
@@ -39,6 +40,9 @@ class Chooser(PlainRecord):
     laws: Memo
     amounts: Memo
     """Exponentials, by the cost or gain that they come from."""
+
+    def prices_proposals(self) -> bool:
+        return False
 
     def boltzmann(self, cost: float, beta: float) -> float:
         key = key_of(cost)
@@ -57,9 +61,9 @@ class Chooser(PlainRecord):
 
     def law(self, play: Play, mover: int, beta: float) -> int:
         """The row that holds the mover's law, until the next call."""
-        key, laws = np.int64(play.situation(mover)), self.laws
-        row = laws.slot(key) if key >= 0 else laws.spare()
-        if key < 0 or not laws.holds(row, key, beta):
+        key, laws = as_int(play.situation(mover)), self.laws
+        row = laws.nearby_slot(key)
+        if rarely(key < 0 or not laws.holds(row, key, beta)):
             laws.claim(row, key, beta)
             menu = read_menu(play, mover, self.slate)
             share, moving = 1 / self.weigh(menu, beta), 0.0
@@ -76,10 +80,10 @@ class Chooser(PlainRecord):
 
     def action(self, play: Play, mover: int, row: int, draw: float) -> int:
         """The move at `draw`, which is below `moving(row)`."""
-        option = 0
-        for earlier in range(play.choices(mover) - 1):
+        option = as_int(self.laws.rows[row, 2] <= draw)
+        for earlier in range(1, play.choices(mover) - 1):
             option += self.laws.rows[row, 2 + earlier] <= draw
-        return np.int64(play.choice(mover, option))
+        return as_int(play.choice(mover, option))
 
     def some_move(self, play: Play, mover: int, row: int, stream: Stream) -> int:
         """An action, given that the mover moves."""
@@ -113,6 +117,9 @@ class AcceptanceChooser(Chooser):
     choice: Acceptance
     proposes: bool
 
+    def prices_proposals(self) -> bool:
+        return self.proposes
+
     def accepting(self, gain: float, beta: float) -> float:
         key = key_of(gain)
         slot = self.amounts.slot(key)
@@ -131,8 +138,8 @@ class AcceptanceChooser(Chooser):
         if not self.proposes:
             row = self.law(play, mover, beta)
             return self.action(play, mover, row, draw) if draw < self.moving(row) else -1
-        option, own = stream.below(np.int64(play.most_choices(mover))), np.int64(play.action(mover))
-        action = np.int64(play.choice(mover, option)) if option < play.choices(mover) else own
+        option, own = stream.below(as_int(play.most_choices(mover))), as_int(play.action(mover))
+        action = as_int(play.choice(mover, option)) if option < play.choices(mover) else own
         if action == own:
             return -1
         gain = self.slate.gain(play.payoff(mover, action), play.payoff(mover, own))

@@ -26,6 +26,9 @@ class Dynamics(PlainRecord):
     def check(self) -> None:
         """Raise InputError for a fault that `step` has noted. Called in Python only, and often."""
 
+    def note_pace(self, moves_a_step: float) -> None:
+        """A hint, which may change the speed but never a result. Called in Python only."""
+
     # A rule with values of its own to record overrides these two.
 
     def measures(self) -> dict[str, tuple[int, ...]]:

@@ -3,20 +3,22 @@
 import numpy as np
 
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.sum_tree import SumTree, new_sum_tree
 from equisel.rules.chooser import Chooser, read_menu
 from equisel.rules.dynamics import Dynamics, SingleMoves
 
 _SAMPLED_MOVERS = 16
+_BUSY = 0.2
 
 
 class OneReviser(SingleMoves):
     chooser: Chooser
 
     def step(self, stream: Stream, beta: float) -> bool:
-        player, draw = stream.split(np.int64(self.play.players()))
-        mover = np.int64(self.play.mover_of(player))
+        player, draw = stream.split(as_int(self.play.players()))
+        mover = as_int(self.play.mover_of(player))
         action = self.chooser.pick(self.play, mover, beta, draw, stream)
         if action < 0:
             return False
@@ -41,9 +43,35 @@ class OneReviser(SingleMoves):
         sample = np.linspace(0, movers - 1, _SAMPLED_MOVERS).astype(int).tolist()
         touched = float(np.mean([self.play.influences(mover) for mover in sample]))
         depth = movers.bit_length() / 3
-        each = len(chooser.slate.gains) / 2 if getattr(chooser, "proposes", False) else 1
+        each = len(chooser.slate.gains) / 2 if chooser.prices_proposals() else 1
         cost = 6 + 2 * depth + touched * (each + depth * (touched < movers))
         return RejectionFree(self.play, chooser, new_sum_tree(movers)), cost
+
+
+class EagerReviser(OneReviser):
+    """For games that move cheaply. It takes the very same steps, but spares the processor a guess.
+
+    While moves are frequent, a wrong guess at who stays costs more than a move. So then everyone
+    moves, and those who stay move to their own action.
+    """
+
+    eagerness: Floats
+    """1 while everyone moves, and else 0."""
+
+    def note_pace(self, moves_a_step: float) -> None:
+        self.eagerness[0] = moves_a_step > _BUSY
+
+    def step(self, stream: Stream, beta: float) -> bool:
+        play, chooser = self.play, self.chooser
+        player, draw = stream.split(as_int(play.players()))
+        mover = as_int(play.mover_of(player))
+        row = chooser.law(play, mover, beta)
+        moving = chooser.moving(row)
+        moves = as_int(draw < moving)
+        if draw - self.eagerness[0] < moving:
+            own = as_int(play.action(mover))
+            play.move(mover, own + (chooser.action(play, mover, row, draw) - own & -moves))
+        return moves > 0
 
 
 class RejectionFree(Dynamics):
@@ -73,7 +101,7 @@ class RejectionFree(Dynamics):
         play.move(mover, chooser.some_move(play, mover, chooser.law(play, mover, beta), stream))
         touched = play.influences(mover)
         for number in range(touched):
-            other = np.int64(play.influenced(mover, number))
+            other = as_int(play.influenced(mover, number))
             rate = self.rate(other, beta)
             if touched < play.movers():
                 self.rates.change(other, rate)

@@ -1,8 +1,7 @@
 """Steps that are one choice among staying and the moves of all movers."""
 
-import numpy as np
-
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics, SingleMoves
@@ -19,14 +18,14 @@ class Pooled(SingleMoves):
         for mover in range(play.movers()):
             if play.copies(mover) == 0:
                 continue
-            own = play.payoff(mover, np.int64(play.action(mover)))
+            own = play.payoff(mover, as_int(play.action(mover)))
             for option in range(play.choices(mover)):
-                action = np.int64(play.choice(mover, option))
+                action = as_int(play.choice(mover, option))
                 if action != play.action(mover):
                     moves[count, 0], moves[count, 1] = mover, action
                     count += 1
                     slate.gains[count] = slate.gain(play.payoff(mover, action), own)
-        self.chooser.weigh(slate.menu(count + 1, np.int64(0), count + 1), beta)
+        self.chooser.weigh(slate.menu(count + 1, as_int(0), count + 1), beta)
         total = slate.factors[0]
         for move in range(count):
             chances[move] = slate.factors[move + 1] * play.copies(moves[move, 0])

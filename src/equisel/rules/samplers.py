@@ -9,14 +9,17 @@ from equisel.numerics.limits import require_memory
 from equisel.rules.choice import Choice
 from equisel.rules.chooser import new_chooser, widths
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.one_reviser import OneReviser
+from equisel.rules.one_reviser import EagerReviser, OneReviser
 from equisel.rules.pooled_revision import Pooled
 from equisel.rules.several_revisers import RevisingCrowds, SeveralRevisers
 
 
 def one_reviser(game: Game, choice: Choice) -> Dynamics:
     play = game.play()
-    return OneReviser(play, new_chooser(play, choice, game.scale))
+    chooser = new_chooser(play, choice, game.scale)
+    if play.moves_cheaply() and not chooser.prices_proposals():
+        return EagerReviser(play, chooser, np.zeros(1))
+    return OneReviser(play, chooser)
 
 
 def simultaneous(game: Game, choice: Choice, rate: float) -> Dynamics:

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from equisel.numerics.arrays import Ints
+from equisel.numerics.cast import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics
@@ -33,7 +34,7 @@ class SeveralRevisers(Dynamics):
 
     def carry_out(self, moves: int) -> bool:
         for move in range(moves):
-            self.play.move(np.int64(self.planned[move, 0]), np.int64(self.planned[move, 1]))
+            self.play.move(as_int(self.planned[move, 0]), as_int(self.planned[move, 1]))
         return moves > 0
 
     def hazard(self, row: int) -> float:

@@ -119,7 +119,13 @@ def _check_runs(subject: Subject, temperature: float | None, seed: int) -> list[
     """Runs must not depend on those before them, nor change the profile unannounced."""
     tallies = subject.states is not None and subject.states.size <= _MOST_STATES
     record = ["states", "occupancy"] if tallies else ["states"]
-    settings = {"T": temperature, "steps": _PATH, "seed": seed, "threads": 1, "times": _PATH + 1}
+    settings: Any = {
+        "T": temperature,
+        "steps": _PATH,
+        "seed": seed,
+        "threads": 1,
+        "times": _PATH + 1,
+    }
     runs, more = (simulate(subject, runs=count, record=record, **settings) for count in (4, 6))
     # Batches are cut elsewhere for six runs, so some run follows another than it did.
     paths = runs.recorded["states"]
@@ -149,7 +155,7 @@ def _check_sampler(
     states = projection.profiles if projection else P.states
     for start in _starts(subject, states, generator):
         for steps in _STEPS:
-            law = P.states.law(start)
+            law: Any = P.states.law(start)
             for _ in range(steps):
                 law = matrix @ law
             law = np.bincount(projection.profile_of, law, states.size) if projection else law

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Bools, Floats, Ints
-from equisel.numerics.plain_loops import PlainRecord, plain_kernel
+from equisel.numerics.cast import as_int
+from equisel.numerics.plain_loops import PlainRecord, plain_kernel, rarely
 from equisel.numerics.random import Stream, in_registers
 from equisel.rules.dynamics import Dynamics
 from equisel.simulation.goals import Goal
@@ -33,6 +34,7 @@ CURSOR = np.dtype(
         ("elapsed", np.float64),  # steps since the last review
         ("first_beta", np.float64),  # the step that the betas begin at
         ("leaping", np.int64),
+        ("lately", np.int64),  # moves in this call
     ],
     align=True,
 )
@@ -63,7 +65,7 @@ class Batch(PlainRecord):
         play = dynamics.play
         stream.take(self.words[run])
         for place in range(len(play.state)):
-            drawn = stream.below(np.int64(play.shape[place])) if self.draws_start else 0
+            drawn = stream.below(as_int(play.shape[place])) if self.draws_start else 0
             play.state[place] = self.final[run, place] + drawn
 
     def write(self, dynamics: Dynamics, goal: Goal, run: int, mark: int) -> None:
@@ -102,6 +104,7 @@ def drive(
     """Go on for at most `work` leaps. `stride` is 0 at a constant beta, and 1 under a schedule."""
     cursor, play, stream, reached = cursors[0], dynamics.play, in_registers(saved), False
     stream.take(saved.words)
+    cursor.lately = 0
     tallies = len(batch.occupancy) > 0
     watches, reason = tallies or goal.is_set, SUSPENDED
     while cursor.run < len(batch.steps) and (work > 0 or reached):
@@ -140,18 +143,19 @@ def drive(
         index = goal.ranker.rank(play) if tallies else 0
         allowed, moves = min(work, cursor.due), 0
         left = allowed
-        while since < span and left > 0:
-            taken, moved = dynamics.leap(stream, betas[position], span - since)
-            since, left, position = since + taken, left - 1, position + np.uint64(stride)
-            if moved:
-                moves += 1
-                if watches:
-                    if tallies:
-                        batch.occupancy[index] += since - entered
-                        index, entered = goal.ranker.rank(play), since
-                    if goal.reached(play):
-                        reached = True
-                        break
+        while since < span and left > 0 and not reached:
+            moved = False
+            # The hot loop is on its own, so that the registers go to it.
+            while not rarely((since >= span) | (left <= 0) | (watches & moved)):
+                taken, moved = dynamics.leap(stream, betas[position], span - since)
+                since, left, position = since + taken, left - 1, position + np.uint64(stride)
+                moves += moved
+            if watches and moved:
+                if tallies:
+                    batch.occupancy[index] += since - entered
+                    index, entered = goal.ranker.rank(play), since
+                reached = goal.reached(play)
+        cursor.lately += moves
         cursor.due, cursor.moves = cursor.due - (allowed - left), cursor.moves + moves
         work -= allowed - left
         if reached or since >= span or cursor.due <= 0:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.plain_loops import plain_kernel
 
 _MOVES, _LEAST_MOVES, _PAYOFFS, _WALKS = 400, 24, 2 * 10**6, 4
@@ -40,8 +41,8 @@ class View(NamedTuple):
 
 
 def check_game(game: Game, generator: np.random.Generator) -> list[str]:
-    fresh, seen = game.play(), {}
-    passed = {"running totals": True}
+    fresh, passed = game.play(), {"running totals": True}
+    seen: dict[int, Any] = {}
     for before, mover, option, after in _walk(game, generator):
         where = game.states.spell(game.states.decode([after.state])[0])[:80]
         fresh.state[:] = after.state
@@ -149,5 +150,5 @@ def _look(play: Play, moved: int, action: int, view: View) -> None:
             view.movers[mover, MOST_CHOICES] = play.most_choices(mover)
             view.movers[mover, SITUATION] = play.situation(mover)
             for option in range(min(play.choices(mover), view.choices.shape[1])):
-                choice = view.choices[mover, option] = np.int64(play.choice(mover, option))
+                choice = view.choices[mover, option] = as_int(play.choice(mover, option))
                 view.payoffs[mover, option] = play.payoff(mover, choice)

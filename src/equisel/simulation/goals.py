@@ -4,6 +4,7 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Bools, Ints, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.plain_loops import PlainRecord
 from equisel.rules.choice import Slate
 
@@ -17,7 +18,7 @@ class Ranker(PlainRecord):
     ways: Longs
 
     def rank(self, play: Play) -> int:
-        index, left = 0, np.int64(play.players())
+        index, left = 0, as_int(play.players())
         for place in range(len(self.strides)):
             index += self.strides[place] * play.state[place]
         for place in range(len(self.ways)):
@@ -83,11 +84,11 @@ class GameGoal(Goal):
         return True
 
     def can_gain(self, play: Play, mover: int) -> bool:
-        own, is_free = play.payoff(mover, np.int64(play.action(mover))), self.equilibrium == NASH
-        count = np.int64(play.shape[mover] if is_free else play.choices(mover))
+        own, is_free = play.payoff(mover, as_int(play.action(mover))), self.equilibrium == NASH
+        count = as_int(play.shape[mover] if is_free else play.choices(mover))
         option = self.witness[1] if self.witness[1] < count else 0
         for _ in range(count):
-            action = option if is_free else np.int64(play.choice(mover, option))
+            action = option if is_free else as_int(play.choice(mover, option))
             if self.slate.gain(play.payoff(mover, action), own) > 0:
                 self.witness[1] = option
                 return True

@@ -108,6 +108,7 @@ class Runner:
         elif reason == NEEDS_BETAS:
             cursor["first_beta"], self._betas = cursor["clock"], self.plan.betas(cursor["clock"])
         else:
+            self.plain.note_pace(cursor["lately"] / work)
             self._work = max(1, int(self._work * min(8, _SLICE_SECONDS / max(seconds, 1e-9))))
         return True
 

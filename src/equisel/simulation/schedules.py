@@ -126,7 +126,7 @@ def as_schedule(T: Any) -> Schedule:
         return _parse(T)
     if isinstance(T, np.ndarray) and T.ndim == 0:
         return Constant(T.item())
-    return Listed(T) if np.iterable(T) else Constant(T)
+    return Listed(T) if hasattr(T, "__len__") else Constant(T)
 
 
 def _parse(text: str) -> Schedule:

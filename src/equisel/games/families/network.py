@@ -16,9 +16,11 @@ from equisel.games.play import Play
 from equisel.games.potential import Witness
 from equisel.games.profiles import Profiles
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.cast import as_int
 from equisel.numerics.limits import require_memory
+from equisel.numerics.plain_loops import rarely
 
-_KEY_BITS = 63
+_KEY_BITS, _WATCH_SHARE, _CHEAP_DEGREE = 63, 4, 8
 
 
 class NetworkPlay(Play):
@@ -29,7 +31,9 @@ class NetworkPlay(Play):
     matrix: Floats
     pair_potential: Floats
     pairs: Longs
-    """`pairs[a, b] + pairs[b, a]` edges join actions a and b; `pairs[a, a]` join a to a."""
+    """By two actions: how many neighbours on the second the players on the first have in all."""
+    watched: Longs
+    """For how many more moves `pairs` is kept up. Asking for the welfare renews it."""
     counts: Ints
     bits: int
     """In a key, each count has this many bits, and the player's own action comes above them."""
@@ -51,7 +55,7 @@ class NetworkPlay(Play):
             self.counts[neighbour, new] += 1
 
     def situation(self, mover: int) -> int:
-        key, spill = np.int64(self.state[mover]), 0
+        key, spill = as_int(self.state[mover]), 0
         for action in range(len(self.matrix)):
             key = key << self.bits | self.counts[mover, action]
             spill |= self.counts[mover, action] >> self.bits
@@ -64,34 +68,40 @@ class NetworkPlay(Play):
         return total
 
     def move(self, mover: int, action: int) -> None:
-        old, new = np.int64(np.uint32(self.state[mover])), np.int64(np.uint32(action))
-        for other in range(len(self.matrix)):
-            count = self.count(mover, other)
-            self.pairs[old, other] -= count
-            self.pairs[new, other] += count
+        old, new = as_int(np.uint32(self.state[mover])), as_int(np.uint32(action))
+        if rarely(self.watched[0] > 0):
+            self.watched[0] -= 1
+            for other in range(len(self.matrix)):
+                count = self.count(mover, other)
+                self.pairs[old, other] -= count
+                self.pairs[other, old] -= count
+                self.pairs[new, other] += count
+                self.pairs[other, new] += count
         self.announce(mover, old, new)
         self.state[mover] = action
 
     def reset(self) -> None:
-        for action in range(len(self.matrix)):
-            for other in range(len(self.matrix)):
-                self.pairs[action, other] = 0
+        self.watched[0] = 0
         for player in range(len(self.state)):
             self.forget(player)
             for edge in range(self.starts[player], self.starts[player + 1]):
                 neighbour = self.neighbours[np.uint64(edge)]
-                other = np.int64(np.uint32(self.state[neighbour]))
-                self.learn(player, other)
-                self.pairs[self.state[player], other] += neighbour < player
+                self.learn(player, as_int(np.uint32(self.state[neighbour])))
 
     def over_edges(self, table: Floats) -> float:
         """The sum of `table` over both ends of every edge."""
-        total = 0.0
-        for action in range(len(table)):
-            for other in range(len(table)):
-                total += table[action, other] * (
-                    self.pairs[action, other] + self.pairs[other, action]
-                )
+        total, kinds = 0.0, len(table)
+        if self.watched[0] == 0:
+            for action in range(kinds):
+                for other in range(kinds):
+                    self.pairs[action, other] = 0
+            for player in range(len(self.state)):
+                for other in range(kinds):
+                    self.pairs[self.state[player], other] += self.count(player, other)
+        self.watched[0] = len(self.state) // _WATCH_SHARE + 2
+        for action in range(kinds):
+            for other in range(kinds):
+                total += table[action, other] * self.pairs[action, other]
         return total
 
     def welfare(self) -> float:
@@ -105,7 +115,7 @@ class NetworkPlay(Play):
 
     def influenced(self, mover: int, number: int) -> int:
         edge = self.starts[mover] + number
-        return np.int64(self.neighbours[edge]) if edge < self.starts[mover + 1] else mover
+        return as_int(self.neighbours[edge]) if edge < self.starts[mover + 1] else mover
 
 
 class PackedNetworkPlay(NetworkPlay):
@@ -114,7 +124,7 @@ class PackedNetworkPlay(NetworkPlay):
     keys: Longs
 
     def unit(self, action: int) -> int:
-        return 1 << self.bits * action
+        return 1 << (self.bits * action & 63)
 
     def count(self, player: int, action: int) -> int:
         return self.keys[player] >> self.bits * action & self.unit(1) - 1
@@ -128,8 +138,13 @@ class PackedNetworkPlay(NetworkPlay):
     def announce(self, mover: int, old: int, new: int) -> None:
         change = self.unit(new) - self.unit(old)
         self.keys[mover] += (new - old) * self.unit(len(self.matrix))
-        for edge in range(self.starts[mover], self.starts[mover + 1]):
-            self.keys[self.neighbours[np.uint64(edge)]] += change
+        edge, end = np.uint64(self.starts[mover]), np.uint64(self.starts[mover + 1])
+        while edge < end:
+            self.keys[self.neighbours[edge]] += change
+            edge += np.uint64(1)
+
+    def moves_cheaply(self) -> bool:
+        return len(self.neighbours) <= _CHEAP_DEGREE * len(self.state)
 
     def situation(self, mover: int) -> int:
         return self.keys[mover]
@@ -144,7 +159,7 @@ class NetworkGame(Game):
     def play(self) -> Play:
         graph, kinds, players = self.adjacency, len(self._matrix), len(self.shape)
         tables = self._matrix, self._pair_potential, np.zeros((kinds, kinds), np.int64)
-        shared = (*self.blank(), graph.starts, graph.neighbours, *tables)
+        shared = (*self.blank(), graph.starts, graph.neighbours, *tables, np.zeros(1, np.int64))
         if _count_bits(kinds) < graph.degree_bits:
             return NetworkPlay(*shared, np.zeros((players, kinds), np.int32), _count_bits(kinds))
         unused = np.zeros((0, 0), np.int32)

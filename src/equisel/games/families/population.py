@@ -12,6 +12,7 @@ from equisel.games.families.table import square_matrix
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats
+from equisel.numerics.cast import as_int
 from equisel.numerics.limits import whole_number
 
 _MOST_PLAYERS = 2**31 - 1
@@ -47,7 +48,7 @@ class PopulationPlay(Play):
     def situation(self, mover: int) -> int:
         if not self.has_keys:
             return -1
-        key = np.int64(mover)
+        key = as_int(mover)
         for action in range(len(self.state) - 1):
             key = key * (self.size + 1) + self.state[action]
         return key

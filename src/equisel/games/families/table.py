@@ -43,6 +43,9 @@ class TablePlay(Play):
     def potential(self) -> float:
         return np.nan if self.player_stride else self.payoffs[self.index[0]]
 
+    def moves_cheaply(self) -> bool:
+        return True
+
     def situation(self, mover: int) -> int:
         return self.index[0] * len(self.state) + mover
 
