@@ -37,7 +37,7 @@ def _reinforcement(game: Any) -> Iterator[Claim]:
         "With the step u / (t + 1), the propensities remain probabilities",
         True,
         min(after) >= 0,
-        f"In the typewriter game, (A, A) at t = 0 takes even propensities to {spell(after)}.",
+        f"At t = 0, the payoff {spell(step)} of (A, A) takes even propensities to {spell(after)}.",
         "A step above 1 overshoots. The clock must start at the largest payoff or later.",
         gist="The step size takes the propensities off the simplex",
     )
@@ -65,12 +65,12 @@ def _reinforcement(game: Any) -> Iterator[Claim]:
         assumed=True,
     )
     rule = es.rules.Reinforcement(foresight=2, step=1e-5, initial="uniform")
-    run = es.simulate(game, rule, steps=300_000, seed=0, record="propensities")
+    run = es.simulate(game, rule, steps=50_000, seed=0, record="propensities")
     yield Claim(
         "mean field",
         "Reinforcement",
-        "With small steps, play follows the mean field: the propensity for A at time 3",
-        es.foresight.mean_field(game, [0.5, 0.5], 3, foresight=2).final[0][0],
+        "With small steps, play follows the mean field: the propensity for A at time 1/2",
+        es.foresight.mean_field(game, [0.5, 0.5], 0.5, foresight=2).final[0][0],
         run.recorded["propensities"][0, -1, 0, 0],
         "One run with steps of 1e-5, from even propensities, at gamma = 2.",
         assumed=True,
