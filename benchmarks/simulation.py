@@ -107,7 +107,7 @@ def traps() -> None:
 
     positions = np.random.default_rng(0).random((50, 2)) * 36
     game, rows = es.games.sensor_coverage(positions, [0, 5], [0, 17], range(37)), []
-    for T, steps in [(0.2, 1e10), (0.1, 1e18), (0.05, 1e30)]:
+    for T, steps in [(0.2, 1e15), (0.1, 1e30)]:
         job = partial(es.simulate, game, "log-linear", T, steps, runs=4, seed=1, threads=1)
         rows.append([T, steps, seconds(job, 1) / 4, steps / rate(game, "log-linear", T, 1e7)])
     print("One logit run of a coverage game of 50 sensors\n")

@@ -14,6 +14,7 @@ import pytest
 
 import equisel as es
 from equisel.games.families.table import TableGame, TablePlay
+from equisel.rules.local_pool import LocalPool
 from equisel.simulation.conformance import ConformanceError
 from equisel.simulation.game_checks import check_game
 
@@ -71,6 +72,15 @@ def test_conformance(family, rule):
     assert {"running totals", "fresh runs", "announced moves"} <= set(passed)
     if not ALL_PAIRS and rule != "reinforcement":
         assert {"rows", "costs", "sampler"} <= set(passed)
+
+
+def test_the_pooled_choice_where_a_move_matters_to_few():
+    game, rule = (
+        es.games.network([[2, 0], [1, 2]], [(0, 1), (1, 2), (3, 4), (4, 11)]),
+        "neighbourhood-logit",
+    )
+    assert isinstance(es.rules.parse_rule(rule).dynamics(game), LocalPool)
+    assert "leaps" in es.check_conformance(game, rule)
 
 
 @pytest.mark.parametrize("name", ["nine-states", "self-assembly"])

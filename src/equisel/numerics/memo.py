@@ -10,6 +10,8 @@ from equisel.numerics.record import Record
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MOST_NUMBERS = 2**19
+# Hashed keys scatter over all their slots, so those must fit in the processor's cache.
+_HASH_BITS = 13
 
 
 class Memo(Record):
@@ -51,4 +53,4 @@ def new_memo(width: int, most_slots: int) -> Memo:
     """Rows of `width` numbers, in columns 1 and up."""
     bits = max(1, min(most_slots, _MOST_NUMBERS // (width + 1)).bit_length() - 1)
     slots = 2**bits + 1
-    return Memo(np.zeros(slots, np.int64), np.zeros((slots, width + 1)), 64 - bits)
+    return Memo(np.zeros(slots, np.int64), np.zeros((slots, width + 1)), 64 - min(bits, _HASH_BITS))

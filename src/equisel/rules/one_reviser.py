@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.cast import as_int
 from equisel.numerics.random import Stream
@@ -11,6 +12,12 @@ from equisel.rules.dynamics import Dynamics, SingleMoves
 
 _SAMPLED_MOVERS = 16
 _BUSY = 0.2
+
+
+def typical_influence(play: Play) -> float:
+    """Roughly how many movers a move matters to."""
+    sample = np.linspace(0, play.movers() - 1, _SAMPLED_MOVERS).astype(int).tolist()
+    return float(np.median([play.influences(mover) for mover in sample]))
 
 
 class OneReviser(SingleMoves):
@@ -40,8 +47,7 @@ class OneReviser(SingleMoves):
 
     def leaping(self) -> tuple[Dynamics, float]:
         movers, chooser = int(self.play.movers()), self.chooser
-        sample = np.linspace(0, movers - 1, _SAMPLED_MOVERS).astype(int).tolist()
-        touched = float(np.mean([self.play.influences(mover) for mover in sample]))
+        touched = typical_influence(self.play)
         depth = movers.bit_length() / 3
         each = len(chooser.slate.gains) / 2 if chooser.prices_proposals() else 1
         cost = 6 + 2 * depth + touched * (each + depth * (touched < movers))

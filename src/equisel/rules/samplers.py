@@ -9,7 +9,8 @@ from equisel.numerics.limits import require_memory
 from equisel.rules.choice import Choice
 from equisel.rules.chooser import new_chooser, widths
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.one_reviser import EagerReviser, OneReviser
+from equisel.rules.local_pool import local_pool
+from equisel.rules.one_reviser import EagerReviser, OneReviser, typical_influence
 from equisel.rules.pooled_revision import Pooled
 from equisel.rules.several_revisers import RevisingCrowds, SeveralRevisers
 
@@ -29,11 +30,16 @@ def simultaneous(game: Game, choice: Choice, rate: float) -> Dynamics:
 
 
 def pooled(game: Game, choice: Choice) -> Dynamics:
+    from equisel.rules.log_linear import Logit
+
     play = game.play()
     options = most_moves(play) + 1
     require_memory(48.0 * options, f"pooling {options:,} moves", "use a rule with one reviser")
     chooser = new_chooser(play, choice, game.scale, options)
-    return Pooled(play, chooser, np.zeros((options, 2), dtype=np.int64), np.zeros(options))
+    pool = Pooled(play, chooser, np.zeros((options, 2), dtype=np.int64), np.zeros(options))
+    movers = len(play.shape)
+    is_local = typical_influence(play) * movers.bit_length() < movers
+    return local_pool(pool) if is_local and type(choice) is Logit else pool
 
 
 def most_moves(play: Play) -> int:

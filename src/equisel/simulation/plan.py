@@ -35,14 +35,18 @@ class Plan:
     skips: bool
 
     def __post_init__(self) -> None:
-        self.__setstate__({})
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop what saves time and changes no result: each thread's runner, and the traps."""
+        vars(self).update(local=threading.local(), shared={})
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        # What saves time and changes no result: for each thread, and for all in the process.
-        vars(self).update(fields, local=threading.local(), shared={})
+        vars(self).update(fields)
+        self.forget()
 
     @property
     def is_constant(self) -> bool:

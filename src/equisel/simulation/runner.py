@@ -41,14 +41,10 @@ BY_RUN = (
 
 def play_runs(plan: Plan, runs: range) -> dict[str, Any]:
     """The arrays of these runs. Ctrl-C raises `Interrupted` with those that were finished."""
-    return runner_of(plan).play(runs)
-
-
-def runner_of(plan: Plan) -> "Runner":
     local = vars(vars(plan)["local"])
     if "runner" not in local:
         local["runner"] = Runner(plan)
-    return local["runner"]
+    return local["runner"].play(runs)
 
 
 class Runner:
@@ -118,6 +114,7 @@ class Runner:
         work = cursor["moves"] * leap_cost if cursor["leaping"] else cursor["elapsed"]
         ahead = (batch.limit - cursor["clock"]) / cursor["elapsed"] * work
         leaps = bool(cursor["elapsed"] > (cursor["moves"] + 1) * leap_cost)
+        self.plain.note_pace(cursor["moves"] / cursor["elapsed"])
         if leaps != cursor["leaping"]:
             self._gear, cursor["leaping"] = leaper if leaps else self.plain, leaps
             cursor["phase"] = SWITCHED

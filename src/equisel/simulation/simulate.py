@@ -79,6 +79,8 @@ def simulate(
         parts = [part for part in (nothing, *stop.result) if part is not None]
         finished = sum(len(part["steps"]) for part in parts)
         raise Interrupted(Runs(plan, parts) if finished else None) from None
+    finally:
+        plan.forget()
     return Runs(plan, parts)
 
 

@@ -1,6 +1,6 @@
 """Games given by their payoff tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -55,6 +55,8 @@ class TableGame(Game):
     states: Profiles
     _tables: Floats
     """One for each player, or one for all."""
+    seats_alike: bool = False
+    """Whether it was given as one matrix for both players."""
 
     def play(self) -> Play:
         player_stride = self.states.size if len(self._tables) > 1 else 0
@@ -91,7 +93,8 @@ def common_payoff(phi: Any, actions: Any = None) -> Game:
 def symmetric(A: Any, actions: Any = None) -> Game:
     """Two players with the same actions. `A[i][j]` is the payoff of playing i against j."""
     matrix, scale = square_matrix(A)
-    return _table_game(np.stack([matrix, matrix.T]), scale, [actions, actions])
+    game = _table_game(np.stack([matrix, matrix.T]), scale, [actions, actions])
+    return replace(game, seats_alike=True)
 
 
 def square_matrix(A: Any) -> tuple[Floats, Scale]:
@@ -110,7 +113,7 @@ def square_matrix(A: Any) -> tuple[Floats, Scale]:
     return ticks, scale
 
 
-def _table_game(tables: Floats, scale: Scale, actions: Any) -> Game:
+def _table_game(tables: Floats, scale: Scale, actions: Any) -> TableGame:
     states = Profiles(tables.shape[1:], actions)
     if len(tables) > 1 and all(np.array_equal(tables[0], table) for table in tables[1:]):
         tables = tables[:1].copy()
