@@ -44,9 +44,16 @@ def large() -> None:
     measured = [alone(own_seconds, kind, 20, 2) for kind in KINDS]
     for kind, (ours, peak) in zip(KINDS, measured, strict=True):
         matrix = peer_matrix(kind, 20)
-        peer = seconds(lambda matrix=matrix: minimum_spanning_tree(matrix), 1)
-        rows.append([f"{kind}, 2^20 states", ours, peak, peer, verdict(peer / ours, 2)])
-    print_table(["Game", "equisel (s)", "Peak GB", "SciPy spanning tree (s)", "Ratio"], rows)
+        # Every pair of neighbours has a free move one way, so on the costs themselves SciPy sorts
+        # mostly ties. The sum of the two costs gives it a tree to find.
+        peers = [
+            seconds(lambda weights=weights: minimum_spanning_tree(weights), 1)
+            for weights in (matrix, matrix + matrix.T)
+        ]
+        ratios = [f"{peer:.3g} s, {verdict(peer / ours, 2)}" for peer in peers]
+        rows.append([f"{kind}, 2^20 states", ours, peak, *ratios])
+    peers = ["SciPy spanning tree, on the costs", "on the sum of both ways' costs"]
+    print_table(["Game", "equisel (s)", "Peak GB", *peers], rows)
 
 
 def small() -> None:

@@ -151,3 +151,11 @@ def test_a_long_run_share_keeps_its_logarithm():
 def test_the_rate_of_experiments_is_reported():
     game, rule = es.example("stag-hunt"), es.rules.PayoffBased()
     assert es.compare(game, rule, T=0.5)[0].notes == (rule.remark(game, 0.5),)
+
+
+def test_a_horizon_out_of_reach_leaves_the_other_figures(monkeypatch):
+    monkeypatch.setattr(setting, "MOST_CHOICES", 0)
+    (outcome,) = es.compare(es.example("three-radii"), "log-linear", T=1.5, horizon=1e12).outcomes
+    assert outcome.welfare_at_horizon is None
+    assert outcome.time_to_nash.value > 1
+    assert "shorter horizon" in outcome.notes[0]

@@ -64,11 +64,13 @@ def open_game(
     """The game that GAME names, set to begin at `start`, and the settings that came with it."""
     from equisel.games.game import Game
     from equisel.io.loading import open_scenario
+    from equisel.markov.chain import Chain
 
     scenario = open_scenario(source, parameters)
     game = scenario.subject
     if not isinstance(game, Game):
-        raise InputError(f"{source} is a chain, and this command needs a game")
+        others = "stable, cycles or simulate" if isinstance(game, Chain) else "stable or simulate"
+        raise InputError(f"{source} is a chain, and this command needs a game; use {others}")
     if start is not None:
         game = game.named(game.title, parse_state(start, game.states))
     return game, scenario

@@ -5,13 +5,13 @@ import math
 from equisel.games.survey import Block
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.cast import as_int
-from equisel.numerics.record import Record
+from equisel.numerics.plain_loops import PlainRecord
 from equisel.numerics.terms import boltzmann
 from equisel.rules.choice import Choice, Menu, Slate
 from equisel.rules.pool import pooled_law
 
 
-class Rows(Record):
+class Rows(PlainRecord):
     """Where the moves go. One pass keeps their targets and costs, any other their factors."""
 
     starts: Longs
@@ -34,7 +34,7 @@ class Rows(Record):
             self.log_stay[state] = log_factor if cost == 0 else log_factor - beta * cost
 
 
-class RowWriter(Record):
+class RowWriter(PlainRecord):
     choice: Choice
     slate: Slate
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisel.numerics.arrays import Floats
-from equisel.numerics.record import Record
+from equisel.numerics.plain_loops import PlainRecord
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 
@@ -29,7 +29,7 @@ class Menu(NamedTuple):
     """The most options that this reviser ever has."""
 
 
-class Slate(Record):
+class Slate(PlainRecord):
     """Room to work out one choice. Write the options' payoffs to `gains`, then call `menu`."""
 
     gains: Floats
@@ -41,7 +41,8 @@ class Slate(Record):
     def gain(self, payoff: float, current: float) -> float:
         """The difference of two payoffs, and exactly 0 where they tie."""
         slack = self.tolerance + self.relative_tolerance * max(abs(payoff), abs(current))
-        return payoff - current if abs(payoff - current) > slack else 0.0
+        difference = payoff - current
+        return difference if abs(difference) > slack else 0.0
 
     def menu(self, count: int, current: int, widest: int) -> Menu:
         own = top = self.gains[current]
@@ -50,8 +51,10 @@ class Slate(Record):
         best, ties = self.gain(top, own), 0
         for option in range(count):
             payoff = self.gains[option]
-            self.gains[option] = best if self.gain(payoff, top) == 0 else self.gain(payoff, own)
-            ties += self.gains[option] == best
+            behind, gain = self.gain(payoff, top), self.gain(payoff, own)
+            gain = best if behind == 0 else gain
+            self.gains[option] = gain
+            ties += gain == best
         return Menu(self.gains, count, current, best, ties, widest)
 
     def probability(self, option: int, beta: float) -> float:
@@ -64,7 +67,7 @@ def new_slate(options: int, scale: Scale) -> Slate:
     return Slate(gains, costs, factors, scale.tolerance, relative)
 
 
-class Choice(Record):
+class Choice(PlainRecord):
     def law(self, menu: Menu, beta: float, slate: Slate) -> None:
         """Write the cost and the factor of each option, staying included, to the slate."""
         raise NotImplementedError

@@ -59,7 +59,7 @@ def compare(
             if rule.has_temperature:
                 figures |= zero_noise_figures(chain or chain_of(game, rule), chain is not None)
             trials = Trials(game, rule, seed, threads)
-            figures |= simulated_figures(trials, temperature, steps, best.welfare, known=figures)
+            figures = simulated_figures(trials, temperature, steps, best.welfare, known=figures)
             if isinstance(rule, MemoryRule) and (remark := rule.remark(game, temperature)):
                 figures["notes"] = (*figures.get("notes", ()), remark)
             outcomes.append(Outcome(rule, chain, **figures))

@@ -1,11 +1,11 @@
 """The figures of a comparison that could not be solved for, estimated by simulation."""
 
 from collections import Counter
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
+from equisel.errors import TooLargeError
 from equisel.simulation.estimate import mean_of, proportion_of
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import MOST_LISTED, FirstEquilibrium
@@ -15,9 +15,9 @@ from equisel.studies.trials import Trials, at_level
 
 
 def simulated_figures(
-    trials: Trials, temperature: float, horizon: int | None, best: float, known: Collection[str]
+    trials: Trials, temperature: float, horizon: int | None, best: float, known: Figures
 ) -> Figures:
-    """Each figure of `Outcome` that is not `known`. `best` is the welfare to be reached."""
+    """The `known` figures of `Outcome`, and estimates of the rest. `best` is the welfare to reach."""
     game = trials.game
     figures: Figures = {}
     may_rest = not can_list(game) or game.nash_mask().any()
@@ -26,15 +26,12 @@ def simulated_figures(
     if "time_to_optimum" not in known:
         figures["time_to_optimum"] = trials.time_to(temperature, best)
     if horizon is not None and "welfare_at_horizon" not in known:
-        runs = trials.run(temperature, horizon)
-        there = at_level(game, runs.welfare, best)
-        reached = trials.run(temperature, horizon, until={"welfare": best}).stopped_share
-        figures |= {
-            "optimum_by_horizon": Measure.of(reached),
-            "optimum_at_horizon": Measure.of(proportion_of(int(there.sum()), len(there))),
-            "welfare_at_horizon": Measure.of(runs.mean_welfare),
-        }
-    return {name: figure for name, figure in figures.items() if name not in known}
+        try:
+            figures |= _at_horizon(trials, temperature, horizon, best)
+        except TooLargeError as refusal:
+            note = f"Nothing is given at the horizon: {refusal}."
+            known = known | {"notes": (*known.get("notes", ()), note)}
+    return figures | known
 
 
 def _to_nash(trials: Trials, temperature: float) -> Figures:
@@ -54,4 +51,17 @@ def _to_nash(trials: Trials, temperature: float) -> Figures:
         ),
         "first_welfare": Measure.of(mean_of(runs.welfare[arrived])),
         "first_welfare_spread": float(runs.welfare[arrived].std(ddof=1)),
+    }
+
+
+def _at_horizon(trials: Trials, temperature: float, horizon: int, best: float) -> Figures:
+    # These are what the user asked for, so they get more runs.
+    count = max(trials.runs_of(horizon), min(200, trials.runs_of(horizon / 10)))
+    runs = trials.run(temperature, horizon, count)
+    there = at_level(trials.game, runs.welfare, best)
+    reached = trials.run(temperature, horizon, count, until={"welfare": best}).stopped_share
+    return {
+        "optimum_by_horizon": Measure.of(reached),
+        "optimum_at_horizon": Measure.of(proportion_of(int(there.sum()), len(there))),
+        "welfare_at_horizon": Measure.of(runs.mean_welfare),
     }
