@@ -95,6 +95,7 @@ def test_chains_and_inner_games(read):
         (VERSION + "temperature = -1\n" + STAG, "temperature: .*greater than or equal to 0"),
         (VERSION + 'rules = ["logit"]\n' + STAG, "unknown rule"),
         (VERSION + "start = [0, 2]\n" + STAG, "start: .*no action 2"),
+        (VERSION + STAG + "temperature = 1", "belongs at the top"),
         (VERSION + STAG + "action = []", "did you mean actions"),
         (VERSION + STAG.replace("3", "nan"), "finite"),
         (VERSION + STAG.replace("3, ", ""), "ragged"),
@@ -121,6 +122,7 @@ def test_a_fault_is_named(read, text, cause):
         'kind = "network"\npayoffs = [[1]]\ngraph = { kind = "torus", shape = [1e9, 1e9] }',
         'kind = "population"\npayoffs = [[1]]\nsize = 1e18',
         'kind = "network-formation"\nlink_cost = 1\nn = 1e9',
+        'kind = "sensor-allocation"\nreward = [[1]]\ndetection = [1]\nsensors = 1e18',
     ],
 )
 def test_a_huge_size_is_refused(read, table):

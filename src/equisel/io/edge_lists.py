@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.edges import MEANINGS, NO_MOVE, Edges
+from equisel.io.edges import MEANINGS, NO_MOVE, Edges, suited
 from equisel.io.labels import number_labels
-from equisel.io.table import Table, is_number
+from equisel.io.numbers import is_number
+from equisel.io.table import Table
 
 _ENDS = (
     ("from", "to"),
@@ -16,6 +17,7 @@ _ENDS = (
     ("source", "destination"),
     ("origin", "destination"),
     ("src", "dst"),
+    ("start", "end"),
     ("node 1", "node 2"),
     ("node a", "node b"),
     ("from state", "to state"),
@@ -24,13 +26,24 @@ _ENDS = (
     ("u", "v"),
     ("i", "j"),
 )
-_ATTRIBUTES = re.compile(r"[ \t,]\{(?:'\w+': ([^,{}]+))?\}[ \t]*$", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"[ \t,]\{(?:'[^{}\n]*)?\}[ \t]*$", re.MULTILINE)
+_ARROW = re.compile(r" (?:->|→) ")
 
 
-def without_attributes(text: str) -> str:
+def without_attributes(text: str, kind: str | None) -> str:
     """NetworkX writes ``0 1 {}`` or ``0 1 {'weight': 3}``; SNAP begins comments with a bare #."""
     if "{" in text:
-        text = _ATTRIBUTES.sub(lambda found: found[0][0] + found[1] if found[1] else "", text)
+        keys = list(dict.fromkeys(re.findall(r"[{ ]'(\w+)': ", text)))
+        key = (suited(keys, kind) or (keys if len(keys) == 1 else [""]))[0]
+        value = re.compile(rf"'{key}': ([^,}}]+)")
+
+        def number(attributes: re.Match[str]) -> str:
+            found = value.search(attributes[0])
+            return attributes[0][0] + found[1] if found else ""
+
+        text = _ATTRIBUTES.sub(number, text)
+    if "," not in text:
+        text = _ARROW.sub(" ", text)
     return re.sub(r"^[#%].*", "", text, flags=re.MULTILINE) if text[:1] in "#%" else text
 
 
@@ -45,7 +58,16 @@ def is_edge_list(table: Table, kind: str | None) -> bool:
         return True
     if kind == "network":
         return not (set(body.diagonal()) <= {"", "0", "0.0"} and (body == body.T).all())
-    return not all(is_number(cell) or cell in ("", "-", "∞") for cell in body.flat)
+    if not all(is_number(cell) or cell in ("", "-", "∞") for cell in body.flat):
+        return True
+    stays = set(cells.diagonal()) - {"", "-", "0", "0.0", *NO_MOVE}
+    bare = (height, width) == (3, 3) and all(map(str.isdecimal, cells[:, :2].flat))
+    if kind == "costs" and bare and stays:
+        raise InputError(
+            "this could be three edges or a 3 by 3 matrix; begin edges with the header "
+            "from,to,cost, and give a matrix zeros on its diagonal"
+        )
+    return False
 
 
 def _end_columns(table: Table) -> list[int] | None:
@@ -55,7 +77,7 @@ def _end_columns(table: Table) -> list[int] | None:
 
 
 def read_edge_list(table: Table, kind: str | None) -> Any:
-    names, ends = table.names, _end_columns(table)
+    names, ends = list(map(_meaning_in, table.names)), _end_columns(table)
     top, (height, width) = int(ends is not None or _has_header(table)), table.cells.shape
     if ends is None and width not in (2, 3):
         raise InputError(
@@ -80,6 +102,11 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
         if kind == "costs":
             moves = ~np.fromiter(map(NO_MOVE.__contains__, table.cells[top:, column]), np.bool_)
             rows, sources, targets = rows[moves], sources[moves], targets[moves]
+        if top and kind in ("costs", "transitions") and "type" in names:
+            # Gephi says of each edge whether it goes both ways.
+            both = table.cells[rows, names.index("type")] == "Undirected"
+            rows = np.r_[rows, rows[both]]
+            sources, targets = np.r_[sources, targets[both]], np.r_[targets, sources[both]]
         values = table.numbers(*table.select(rows, column), exact=kind != "transitions")
     if top and "tie tolerance" in names:
         tolerances = table.numbers(*table.select(rows, names.index("tie tolerance")), exact=False)
@@ -88,12 +115,18 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
     return edges.build(kind)
 
 
+def _meaning_in(name: str) -> str:
+    """A column's name without its unit or the like: "cost (kT)" is a cost."""
+    found = re.fullmatch(r"(?:transition |edge )?(cost|probability)(?: \w+){0,3}", name)
+    return found[1] if found else name
+
+
 def _value_column(table: Table, ends: list[int], names: list[str], kind: str | None) -> int | None:
     others = [column for column in range(table.cells.shape[1]) if column not in ends]
     if not names:
         return others[0] if others else None
-    named = [column for column in others if names[column] in MEANINGS]
-    named = [column for column in named if MEANINGS[names[column]] == kind] or named
+    wanted = suited([names[column] for column in others], kind)
+    named = [column for column in others if names[column] in wanted]
     numeric = [
         column
         for column in others
@@ -113,7 +146,9 @@ def _has_header(table: Table) -> bool:
     """Whether a first row with unknown names is a header all the same."""
     first, rest = table.cells[0].tolist(), table.cells[1:, :2]
     if len(first) > 2:
-        return not is_number(first[2]) and first[2] not in ("", *NO_MOVE)
+        # Words all down the third column are no sign of a header.
+        worded = [not is_number(x) and x not in ("", *NO_MOVE) for x in table.cells[:2, 2]]
+        return worded[0] and not any(worded[1:])
     if not rest.size or any(map(is_number, first)) or any((rest == x).any() for x in first):
         return False
     if all(map(is_number, rest[0])):

@@ -1,6 +1,6 @@
 """Edges from any file, and what they can be: a network, a cost graph or a transition matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,13 @@ MEANINGS = {
 }
 """What the name of an edge's number says that the file is."""
 NO_MOVE = frozenset(["inf", "Inf", "INF", "+inf", "infinity", "Infinity", "∞"])
+
+
+def suited(names: Iterable[str], kind: str | None) -> list[str]:
+    """Those of the names that could be the edges' numbers. A weight is the last resort."""
+    known = [name for name in names if name in MEANINGS]
+    wanted = {None: ("costs", "transitions"), "network": (None,)}.get(kind, (kind,))
+    return [name for name in known if MEANINGS[name] in wanted] or known
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
 
     kind = reading.kind
     _check_kind(kind, _GRAPHS if lists_edges else (*_GAMES, *_GRAPHS))
-    text = without_attributes(text) if lists_edges or kind in _GRAPHS else text
+    text = without_attributes(text, kind) if lists_edges or kind in _GRAPHS else text
     table = read_table(text, reading)
     is_matrix = has_matching_sides(table)
     if lists_edges or (not is_matrix and kind not in _GAMES and is_edge_list(table, kind)):

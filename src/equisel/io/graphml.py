@@ -10,7 +10,7 @@ from xml.parsers import expat
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.edges import MEANINGS, Edges
+from equisel.io.edges import MEANINGS, NO_MOVE, Edges, suited
 from equisel.io.labels import number_labels
 from equisel.io.numbers import read_numbers
 from equisel.markov.chain import Chain
@@ -104,8 +104,8 @@ def read_graphml(text: str, kind: str | None) -> Any:
         end = int(np.argmin(np.isin(indices[count:], declared)))
         raise InputError(f"line {lines[end // 2]}: there is no node {document.ends[end]!r:.40}")
     sources, targets = indices[count:].reshape(-1, 2).T
-    known = [name for name in MEANINGS if ("edge", name) in document.data]
-    name = next((name for name in known if MEANINGS[name] == kind), known[0] if known else "")
+    known = suited([name for name in MEANINGS if ("edge", name) in document.data], kind)
+    name = known[0] if known else ""
     kind = (
         kind or MEANINGS.get(name) or ("landscape" if ("node", "energy") in document.data else None)
     )
@@ -118,6 +118,12 @@ def read_graphml(text: str, kind: str | None) -> Any:
         energies = document.numbers("node", "energy")[firsts].tolist()
         links = csr_array((np.ones(len(edge)), (sources, targets)), shape=(count, count))
         return Chain.from_landscape(dict(zip(nodes, energies, strict=True)), links)
+    if kind == "costs" and name:
+        given = document.data["edge", name]
+        absent = [number for number, text in given.items() if text in NO_MOVE]
+        moves = np.array([given.get(number, given.get(-1)) not in NO_MOVE for number in edge], bool)
+        edge, sources, targets = edge[moves], sources[moves], targets[moves]
+        given.update(dict.fromkeys(absent, "0"))
     values = document.numbers("edge", name, "1" if name == "weight" else "")[edge] if name else None
     edges = Edges(nodes, sources, targets, values, lambda number: f"line {lines[edge[number]]}")
     one_way: Any = (

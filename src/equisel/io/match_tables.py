@@ -13,12 +13,14 @@ from equisel.games.game import Game
 from equisel.io.edges import Edges
 from equisel.io.labels import number_labels, read_labels
 from equisel.io.nfg import MOST_PLAYERS
-from equisel.io.table import Table, is_number
+from equisel.io.numbers import is_number
+from equisel.io.table import Table
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import spell_label
 from equisel.studies.matches import Matches
 
-_PAYOFF = re.compile(r"\b(payoff|utility|u ?\d)")
+_PAYOFF = re.compile(r"\b(payoff|utility|profit|u ?\d)")
+_COST = re.compile(r"\b(costs?|loss|penalty|regret|rank|years|delay|latency)\b")
 _SCORE = re.compile(r"\b(score|reward|return|points|goals|wins|result|outcome|win ?rate)")
 _SHARE = re.compile(r"\b(result|outcome|win|won)")
 _COMMON = re.compile(r"welfare|potential|common")
@@ -30,6 +32,11 @@ _ASIDE = re.compile(
     r"|match|game|run|notes?|comments?|unnamed \d+|"
 )
 _DRAWS = ("draw", "tie", "tied", "drawn")
+_VERDICTS = {
+    **dict.fromkeys(("win", "won", "w", "1-0"), "1"),
+    **dict.fromkeys(("loss", "lose", "lost", "l", "0-1"), "0"),
+    **dict.fromkeys((*_DRAWS, "1/2-1/2", "½-½"), "1/2"),
+}
 _TALLY_NAMES = {"losses": "wins against"}
 _SAMPLE = 20
 
@@ -67,6 +74,8 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
         first, second = (table.place(rows[row]) for row in order[repeats[0] :][:2])
         raise InputError(f"{second} repeats the profile of {first}")
     if kind != "matches" and not len(repeats) and len(rows) == math.prod(shape):
+        if kind is None:
+            _refuse_cut_short(table, actions)
         return normal_form(payoffs[order].T.reshape(len(seats), *shape), actions)
     labels, numbers = number_labels(texts.ravel().tolist())
     table.refuse_misspelling(labels, numbers, table.select(rows[:, None], seats)[1])
@@ -82,6 +91,16 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
         symmetric=False if apart else None,
     )
     return matches.to_game() if kind == "profiles" else matches
+
+
+def _refuse_cut_short(table: Table, actions: tuple[list[Any], ...]) -> None:
+    """A table that loses its last rows can still be a whole game, with fewer actions for one."""
+    first, last = actions[0], actions[-1]
+    if isinstance(first[0], str) and len(first) < len(last) and first == last[: len(first)]:
+        raise InputError(
+            f"the rows end at line {table.lines[-1]}, before the first player has played "
+            f"{last[len(first)]!r:.40}. Is the file cut short? If not, set kind=profiles"
+        )
 
 
 def _result_columns(names: list[str]) -> list[int]:
@@ -107,6 +126,11 @@ def _columns(table: Table, names: list[str], top: int) -> tuple[list[int], list[
         results = results if len(results) > 1 else [names.index("winner")]
     if not results:
         results = used[len(used) // 2 :] if len(used) % 2 == 0 else []
+        for column in filter(lambda column: _COST.search(names[column]), results):
+            raise InputError(
+                f"{table.place(0, column)}: players seek high payoffs, and would seek low "
+                f"{table.cells[0, column]!r:.40}; negate these columns, and name them payoff"
+            )
     elif len(results) > 2:
         # Beside scores for each seat there may be a summary, such as "result".
         results = [x for x in results if names[x] not in ("result", "outcome")]
@@ -155,6 +179,8 @@ def _payoffs(
     if name == "winner":
         return _from_winners(table, rows, seats, results[0])
     texts, locate = table.select(rows[:, None], results)
+    if len(results) == 1 and name in ("result", "outcome"):
+        texts = [_VERDICTS.get(text.lower(), text) for text in texts]
     payoffs = table.numbers(texts, locate).reshape(len(rows), -1)
     if len(results) == len(seats):
         return payoffs

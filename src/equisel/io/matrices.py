@@ -1,7 +1,7 @@
 """Tables that are matrices, with or without labels along their sides."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,19 @@ from equisel.games.families.table import common_payoff, normal_form, symmetric
 from equisel.games.game import Game
 from equisel.io.edges import NO_MOVE, Edges
 from equisel.io.labels import distinct_labels, read_labels
-from equisel.io.table import Table, is_number
+from equisel.io.numbers import is_number
+from equisel.io.table import Table
 
 _BLANKS = {"", "-", "–", "—"}
 _GAPS = {*_BLANKS, *NO_MOVE, "nan", "NaN", "NA", "n/a", "N/A"}
-_DIGITS = r"[-+−]?[\d.,/]+(?:e[-+]?\d+)?"
+_DIGITS = r"[-+−–]?[\d.,/]+(?:e[-+]?\d+)?"
 _PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
-_COMMA_NUMBER = re.compile(r"[-+−]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}(,\d{3})+\.\d+)", re.IGNORECASE)
+_COMMA_NUMBER = re.compile(
+    r"[-+−–]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}((,\d{3})+\.|(\.\d{3})+,)\d+)", re.IGNORECASE
+)
+_SPACED_NUMBER = re.compile(r"-?(\d{1,3} \d{3}|\d+ \d+/\d+)")
+_TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum)", re.IGNORECASE)
+_RECTANGULAR = ("common-payoff", "zero-sum")
 _CORNERS = {"from to": "transitions", "probability": "transitions", "cost": "costs"}
 _SAMPLE = 10_000
 _NEARLY_ONE = 0.02
@@ -47,13 +53,18 @@ class Matrix:
             raise InputError(
                 f"the matrix on lines {self.table.lines[0]} to {self.table.lines[-1]} is "
                 f"{len(self.rows):,} by {len(self.columns):,}, not square. Is it cut short? If it "
-                "is a game of that shape, set kind=common-payoff or kind=zero-sum"
+                "is a game of that shape, set kind=common-payoff or kind=zero-sum; if it lists "
+                "profiles or edges, set kind=profiles, kind=network or kind=costs"
             )
-        # A DataFrame with named columns is saved with its rows merely numbered.
-        numbered = rows == list(range(len(self.rows))) and set(rows).isdisjoint(columns or ())
+        # pandas and R save named columns with the rows merely numbered, from 0 and from 1.
+        numbered = rows in ([*range(len(self.rows))], [*range(1, len(self.rows) + 1)])
+        numbered = numbered and set(rows or ()).isdisjoint(columns or ())
         if rows is None or columns is None or numbered:
             return Matrix(self.table, self.rows, self.columns, columns or rows, columns or rows)
         place = dict(zip(columns, self.columns, strict=True))
+        folded = {str(label).casefold(): column for label, column in place.items()}
+        if len(folded) == len(place) and folded.keys() == {str(x).casefold() for x in rows}:
+            place = {label: folded[str(label).casefold()] for label in rows}
         for row, label in zip(self.rows, rows, strict=True):
             if label not in place:
                 raise InputError(
@@ -61,6 +72,31 @@ class Matrix:
                     "If the players' actions differ, set kind=common-payoff or kind=zero-sum"
                 )
         return Matrix(self.table, self.rows, np.array([place[x] for x in rows]), rows, rows)
+
+    def without_totals(self) -> "Matrix":
+        """A last row or column named Total is no action or state, if it does hold the sums."""
+        matrix = self
+        if self.column_labels and self._holds_totals(self.column_labels[-1], 1):
+            matrix = replace(
+                matrix, columns=self.columns[:-1], column_labels=self.column_labels[:-1]
+            )
+        if self.row_labels and self._holds_totals(self.row_labels[-1], 0):
+            matrix = replace(matrix, rows=self.rows[:-1], row_labels=self.row_labels[:-1])
+        return matrix
+
+    def _holds_totals(self, label: Any, axis: int) -> bool:
+        if not _TOTAL.fullmatch(str(label)) or self.cells.shape[axis] < 3:
+            return False
+        texts, locate = self.table.select(self.rows[:, None], self.columns)
+        if not all(is_number(text) or not text for text in texts):
+            return False
+        values = self.table.numbers([text or "0" for text in texts], locate, exact=False)
+        lines = np.moveaxis(values.reshape(self.cells.shape), axis, 0)
+        blur = _NEARLY_ONE * np.abs(lines).max(axis=0)
+        given = np.take(self.cells, -1, axis) != ""
+        return bool(
+            given.any() and (np.abs(lines[:-1].sum(axis=0) - lines[-1]) <= blur)[given].all()
+        )
 
     def entries(self, absent: set[str], exact: bool) -> Edges:
         """The entries of a square matrix, without those spelled as one of `absent`."""
@@ -79,7 +115,8 @@ def has_matching_sides(table: Table) -> bool:
     return alike and not _is_entry(table.cells[0, 0]) and "" not in top
 
 
-def find_matrix(table: Table) -> Matrix:
+def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
+    """`any_shape` is for a game in which the two players' actions may differ."""
     cells = table.cells
     corner, top, side = cells[0, 0], cells[0, 1:].tolist(), cells[1:, 0].tolist()
     named_top, named_side = (bool(x) and not any(map(_is_entry, x)) for x in (top, side))
@@ -92,7 +129,12 @@ def find_matrix(table: Table) -> Matrix:
                 "they are labels, and else fill in the diagonal"
             )
         has_top = has_side = False
-    elif has_matching_sides(table) or (corner == "" and (named_top or _has_pairs(cells[1:, 1:]))):
+    elif (
+        has_matching_sides(table)
+        or (corner == "" and named_top)
+        or _frames_pairs(cells)
+        or (any_shape and not (named_top and named_side) and _has_numbered_side(table, top, side))
+    ):
         has_top = has_side = True
     else:
         numbered = corner == "" and len(top) > 1 and top == list(map(str, range(len(top))))
@@ -106,11 +148,42 @@ def find_matrix(table: Table) -> Matrix:
     return Matrix(table, rows, columns, row_labels, column_labels)
 
 
+def _frames_pairs(cells: Any) -> bool:
+    """Whether pairs fill all but the first row and column, whose numbers are then labels."""
+    if cells[0, 0] == "":
+        return _has_pairs(cells[1:, 1:])
+    inner = cells[1:, 1:].flat[:_SAMPLE].tolist()
+    framed = not (_has_pairs(cells[0]) or _has_pairs(cells[:, 0]))
+    return framed and len(inner) > 1 and all(map(_PAIR.fullmatch, inner))
+
+
+def _has_numbered_side(table: Table, top: list[str], side: list[str]) -> bool:
+    """Whether numbers along the top or the side, such as quantities, are labels."""
+    corner, numbered = table.cells[0, 0], [x for x in (top, side) if all(map(is_number, x))]
+    if min(len(top), len(side)) < 2 or not numbered:
+        return False
+    if corner == "" or len(numbered) == 2 or re.search(r"[/\\]", corner):
+        return True
+    if all(text.isdecimal() and len(text) < 10 for text in numbered[0]):
+        steps = np.diff(list(map(int, numbered[0])))
+        if steps.min() == steps.max() > 0:
+            raise InputError(
+                f"{table.place(0)}: the first {'row' if numbered[0] is top else 'column'} could "
+                "hold labels or payoffs; label both sides, and leave the corner empty"
+            )
+    return False
+
+
 def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
     """`hint` is the kind to take where the numbers alone leave it open."""
-    matrix = find_matrix(table)
-    if kind is None and matrix.rows[0] and matrix.columns[0]:
-        kind = _CORNERS.get(table.names[0].removesuffix("s"))
+    matrix = find_matrix(table, kind in _RECTANGULAR).without_totals()
+    corner = table.names[0] if matrix.rows[0] and matrix.columns[0] else ""
+    kind = kind or _CORNERS.get(corner.removesuffix("s"))
+    if corner == "to from" and kind != "network":
+        raise InputError(
+            f"{table.place(0)}: the corner says to/from, and moves are read from a row to a "
+            "column; transpose the matrix if need be, and write from/to"
+        )
     if kind == "bimatrix" or (kind is None and _is_bimatrix(matrix)):
         return _bimatrix(matrix)
     actions = [matrix.row_labels, matrix.column_labels]
@@ -128,7 +201,7 @@ def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
         return _with_gaps(matrix, kind or hint)
     payoffs = matrix.numbers()
     if kind is None and hint is None:
-        _refuse_other_readings(payoffs.astype(np.float64))
+        _refuse_other_readings(payoffs.astype(np.float64), matrix.rows[0] and not matrix.columns[0])
     return symmetric(payoffs, matrix.row_labels)
 
 
@@ -167,19 +240,30 @@ def _is_bimatrix(matrix: Matrix) -> bool:
     pairs = list(filter(_PAIR.fullmatch, sample))
     if not pairs or table.reading.decimal:
         return any(not is_number(text) and not re.fullmatch(r"[-\d.,]+", text) for text in pairs)
+    if all(map(_SPACED_NUMBER.fullmatch, pairs)):
+        _refuse_pair(matrix, sample, pairs[0], "set kind=bimatrix, or write it without a space")
     if not all(map(_COMMA_NUMBER.fullmatch, pairs)):
         return True
     everywhere, commas = len(pairs) == len(sample), table.delimiter == ","
     if not everywhere and not commas:
         return False
-    padded = any(re.search(r",0\d", text) for text in pairs)
-    if everywhere and not padded and (commas or len(matrix.rows) != len(matrix.columns)):
-        return True
-    row, column = divmod(sample.index(pairs[0]), len(matrix.columns))
-    raise InputError(
-        f"{table.place(matrix.rows[row], matrix.columns[column])}: {pairs[0]!r:.40} may be two "
-        "payoffs or one number; set kind=bimatrix, decimal=comma or decimal=point"
-    )
+    # No second payoff is written 05, and no row player gets 0 whatever happens.
+    if any(re.search(r",0\d", text) for text in pairs):
+        return False
+    shares = all(text.startswith("0,") for text in pairs)
+    if shares and not commas:
+        return False
+    grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in pairs)
+    oblong = len(matrix.rows) != len(matrix.columns)
+    if not everywhere or shares or grouped or not (commas or oblong):
+        _refuse_pair(matrix, sample, pairs[0], "set kind=bimatrix, decimal=comma or decimal=point")
+    return True
+
+
+def _refuse_pair(matrix: Matrix, sample: list[str], text: str, advice: str) -> None:
+    row, column = divmod(sample.index(text), len(matrix.columns))
+    place = matrix.table.place(matrix.rows[row], matrix.columns[column])
+    raise InputError(f"{place}: {text!r:.40} may be two payoffs or one number; {advice}")
 
 
 def _bimatrix(matrix: Matrix) -> Game:
@@ -196,10 +280,10 @@ def _bimatrix(matrix: Matrix) -> Game:
     return normal_form(tables, [matrix.row_labels, matrix.column_labels])
 
 
-def _refuse_other_readings(values: Any) -> None:
+def _refuse_other_readings(values: Any, headed: bool) -> None:
     if len(values) == 4 and len(np.unique(values[:, :2], axis=0)) == 4:
         first, second = (set(column.tolist()) for column in values.T[:2])
-        if first == second and first in ({0, 1}, {1, 2}):
+        if len(first) == len(second) == 2 and (first == second or headed):
             raise InputError(
                 "the first two columns list the profiles of a 2 by 2 game, so this may be that "
                 "game or a 4 by 4 matrix; set kind=profiles or kind=symmetric"

@@ -19,8 +19,23 @@ NUMBER = re.compile(
 Locate = Callable[[int], str]
 """From the position of a number in a list to its place in the file, such as "line 3"."""
 _PRINTED_FLOAT = re.compile(r"\.(?=[\d]*[1-9])|e-", re.IGNORECASE)
+_MINUS = re.compile(r"−|–(?=[\d.])")
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}(?!\d))")
 _FLOAT_DIGITS = 16
 _SAMPLE = 1000
+
+
+def plainly_spelled(text: str) -> str:
+    """Without a typesetter's minus signs, or the unbreakable spaces between thousands."""
+    return text if text.isascii() else _THOUSANDS_SPACE.sub("", _MINUS.sub("-", text))
+
+
+def is_number(text: str) -> bool:
+    """Whether a cell is a number in some spelling, as against a label."""
+    text = plainly_spelled(text)
+    if text.count(",") == 1 and text.rfind(",") > text.rfind("."):
+        text = text.replace(".", "").replace(",", ".")
+    return NUMBER.fullmatch(text.replace(",", "").rstrip("% ")) is not None
 
 
 def read_floats(texts: list[str], locate: Locate) -> Floats:

@@ -96,6 +96,8 @@ def _call(build: Callable[..., Any], kind: str, table: dict[str, Any], folder: P
         for name, parameter in inspect.signature(build).parameters.items()
     }
     for key in table.keys() - takes:
+        if key in ("title", "rules", "temperature", "horizon", "start"):
+            raise InputError(f"{key} belongs at the top of the file, above the first [table]")
         raise InputError(f"{kind} has no key {key!r:.40}; {suggestion(key, list(takes), 'keys')}")
     for key, parameter in takes.items():
         if parameter.default is parameter.empty and key not in table:

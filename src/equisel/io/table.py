@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.numbers import NUMBER, Locate, read_floats, read_numbers
+from equisel.io import layout
+from equisel.io.numbers import Locate, is_number, plainly_spelled, read_floats, read_numbers
 from equisel.io.reading import Reading
 from equisel.numerics.arrays import Longs
 from equisel.numerics.spelling import plural
@@ -19,7 +20,9 @@ from equisel.numerics.spelling import plural
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 40
 _COMMENT = re.compile(r"^[ \t]*[#%](?![^\s#%]).*", re.MULTILINE)
-_BARE_PAIR = re.compile(r"(^|,) *(\([-+\d./e ]+,[-+\d./e ]+\))(?= *(?:,|$))", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"^[ |:]*+---[-: ]*+\|[-:| ]*+$", re.MULTILINE)
+_BARE_PAIR = re.compile(r"(^|[, ])(\([-+\d./e ]+,[-+\d./e ]+\))(?=[, ]|$)", re.MULTILINE)
+_SPACED_PAIRS = re.compile(r" *+([^\s,]++ ++)?([-+\d./]++,[-+\d./]++( ++|$)){2,}")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 
 
@@ -76,7 +79,7 @@ class Table:
     def numbers(self, texts: list[str], locate: Locate, exact: bool = True) -> Any:
         """`exact` numbers are for payoffs and costs, whose ties count; the others are floats."""
         joined = given = "\0".join(texts)
-        joined = joined.replace("−", "-")
+        joined = plainly_spelled(joined)
         if "%" in joined:
             joined = re.sub(r"(?<=\d)\s?%(?=\0|$)", "e-2", joined)
         if self._decimal_mark(texts, given, locate) == ",":
@@ -93,6 +96,10 @@ class Table:
         mixed, usual = mark == "," and "." in joined, "," if self.delimiter == ";" else "."
         if mark in joined and (mixed or mark != usual):
             marked = [text for text in texts if mark in text]
+            # A number with both marks, such as 1.200,50, shows which is which.
+            both = next((text for text in marked if mixed and "." in text), None)
+            if both is not None:
+                return max(".,", key=both.rfind)
             if mixed or all(map(_GROUPED[mark].fullmatch, marked)):
                 raise InputError(
                     f"{locate(texts.index(marked[0]))}: in {marked[0]!r:.40}, the {mark!r} may "
@@ -110,16 +117,11 @@ def _ungrouped(joined: str, mark: str, texts: list[str], locate: Locate) -> str:
     return joined.replace(mark, "")
 
 
-def is_number(text: str) -> bool:
-    """Whether a cell is a number in some spelling, as against a label."""
-    if text.count(",") == 1 and "." not in text:
-        text = text.replace(",", ".")
-    return NUMBER.fullmatch(text.replace("−", "-").replace(",", "").rstrip("% ")) is not None
-
-
 def read_table(text: str, reading: Reading, delimiter: str | None = None) -> Table:
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
+    if "---" in text:
+        text = _MARKDOWN_RULE.sub("", text)
     if "(" in text and '"' not in text and not any(mark in text for mark in _DELIMITERS[:-1]):
         text = _BARE_PAIR.sub(r'\1"\2"', text)
     delimiter = delimiter or _delimiter(text)
@@ -137,22 +139,36 @@ def read_table(text: str, reading: Reading, delimiter: str | None = None) -> Tab
 
     usual = Counter(widths[rows[::-1][:_SAMPLE_LINES]].tolist()).most_common(1)[0][0]
     top = 0
-    while top + 1 < len(rows) and _is_title(row(top), row(top + 1), usual):
+    while top + 1 < len(rows) and (
+        layout.is_title(row(top), row(top + 1), row(min(top + 2, len(rows) - 1)), usual)
+        or (delimiter == " " and layout.is_sentence(row(top), row(top + 1), usual))
+    ):
         top += 1
-    title = ", ".join(filter(None, row(0))) if top and row(0)[0] != "sep=" else ""
+    while top + 2 < len(rows) and layout.is_footnote(row(-1), rows[-1] > rows[-2] + 1):
+        rows = rows[:-1]
+    gap = " " if delimiter == " " or row(0)[0].endswith(":") else ", "
+    title = gap.join(filter(None, row(0))) if top and row(0)[0] != "sep=" else ""
     header, rows = row(top), rows[top:]
-    filled &= row_of >= rows[0]
+    filled &= (row_of >= rows[0]) & (row_of <= rows[-1])
     # R, and people who align columns with spaces, leave out the corner above the row labels.
     if len(rows) == len(header) + 1 == usual and all(header):
         first_column = cells[starts[rows[1:]]].tolist()
         if first_column == header or not any(map(is_number, header + first_column)):
             column_of[row_of == rows[0]] += 1
             widths[rows[0]] += 1
+    elif usual == 2 * len(header) - 1 > 3 and not header[0] and all(header[1:]):
+        # Pairs such as 3,3 were typed without quotation marks, so each label heads two cells.
+        column_of[row_of == rows[0]] = np.r_[0, 1:usual:2]
+        widths[rows[0]] = usual
     columns = np.flatnonzero(np.bincount(column_of[filled]))
     _refuse_ragged(widths[rows], int(columns[-1]) + 1, lines[rows])
     grid = np.full((len(rows), len(columns)), "", dtype=object)
     kept = np.searchsorted(rows, row_of[filled]), np.searchsorted(columns, column_of[filled])
     grid[kept] = cells[filled]
+    if layout.has_player_margin(grid):
+        grid, columns = grid[:, 1:], columns[1:]
+    if layout.has_split_pairs(grid):
+        grid, columns = layout.joined_pairs(grid), np.r_[columns[0], columns[1::2]]
     return Table(grid, lines[rows], columns + 1, title, delimiter, reading)
 
 
@@ -160,6 +176,9 @@ def _delimiter(text: str) -> str:
     """The one that cuts most lines into the same number of cells, or else spaces."""
     sample = islice(re.finditer(r"^.*\S.*", text, re.MULTILINE), _SAMPLE_LINES)
     lines = [re.sub(r'"[^"]*("|$)', "x", line[0]) for line in sample]
+
+    if 2 * sum(bool(_SPACED_PAIRS.fullmatch(line)) for line in lines) >= len(lines):
+        return " "
 
     def agreeing(delimiter: str) -> tuple[bool, int]:
         counts = Counter(filter(None, (line.count(delimiter) for line in lines)))
@@ -193,20 +212,6 @@ def _split(text: str, delimiter: str) -> tuple[Any, Longs, Longs]:
         ) from None
     stripped = np.fromiter(map(str.strip, cells), object, len(cells))
     return stripped, np.array(widths), np.array(ends[:-1]) + 1
-
-
-def _is_title(row: list[str], following: list[str], usual: int) -> bool:
-    words = list(filter(None, row))
-    if is_number(words[0]):
-        return False
-    if len(words) == 1:
-        return usual > 1 and bool(row[0] or len(list(filter(None, following))) > 2)
-    narrower = _extent(row) < _extent(following)
-    return narrower and not any(any(map(is_number, cell.split(","))) for cell in following)
-
-
-def _extent(row: list[str]) -> int:
-    return max(column for column, cell in enumerate(row) if cell)
 
 
 def _refuse_ragged(widths: Longs, needed: int, lines: Longs) -> None:
