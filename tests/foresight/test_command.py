@@ -54,11 +54,14 @@ def test_bad_input(equisel, arguments, message):
     assert message in outcome.err
 
 
-def test_the_default_paths_show_the_selection():
-    figure = analyse(es.example("typewriter-plus-one")).plot("paths", starts=[("B", "B")])
-    plain, ahead = (axes.lines[0].get_xydata()[-1] for axes in figure.axes)
-    assert plain.max() < 0.01
-    assert ahead.min() > 0.99
+@pytest.mark.parametrize(
+    ("name", "corner"), [("typewriter-plus-one", 1), ("stag-hunt-plus-one", 0)]
+)
+def test_the_default_paths_show_the_selection(name, corner):
+    figure = analyse(es.example(name)).plot("paths")
+    plain, ahead = ([line.get_xydata()[-1, 0] for line in axes.lines[::3]] for axes in figure.axes)
+    assert set(np.round(plain)) == {0, 1}
+    assert ahead == pytest.approx([corner] * 12, abs=0.1)
 
 
 def test_each_curve_crosses_zero_at_its_threshold():

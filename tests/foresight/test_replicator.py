@@ -2,6 +2,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.integrate import solve_ivp
 
@@ -121,6 +122,11 @@ def test_a_share_of_1e_minus_300_comes_back_on_time():
     game = es.games.symmetric([[1, 1], [0, 0]])
     path = replicator(game, [1e-300, 1.0], [300 * math.log(10)])
     assert path.final[0] == pytest.approx([0.5, 0.5], abs=1e-6)
+
+
+def test_a_very_long_path_stays_on_the_simplex(cyclic):
+    path = replicator(cyclic, pd.Series([0.5, 0.3, 0.2]), 1e15, tolerance=1e-4)
+    assert path.strategies[0].sum(axis=1) == pytest.approx(1)
 
 
 def test_equal_populations_stay_equal_at_a_saddle():

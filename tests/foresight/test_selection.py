@@ -118,6 +118,11 @@ def test_a_tiny_gap_counts_and_rounding_does_not():
     assert dominance(es.games.symmetric([[math.pi, 1], [1, math.pi * (1 + 2e-16)]])).window is None
 
 
+def test_a_dominant_equilibrium_that_is_not_strict_is_called_formal(typewriter):
+    assert "That is only formal" in str(dominance(es.games.symmetric([[1, 9], [1, 10]])))
+    assert "formal" not in str(dominance(typewriter))
+
+
 def test_a_player_with_one_action_sets_no_threshold():
     game = es.games.normal_form([[[3, 3]], [[2, 1]]])
     assert threshold(game, (0, 0)) == 2

@@ -50,9 +50,9 @@ def read_strategies(game: Game, given: Any, name: str = "the start") -> Floats:
     given = game.start if given is None else given
     if given is None:
         return np.repeat(1 / np.array(game.shape), game.shape)
-    given = given.tolist() if isinstance(given, np.ndarray) else given
+    given = given.tolist() if hasattr(given, "tolist") else given
     if isinstance(given, tuple | list):
-        # Labels may be numbers too. Arrays never are labels, and floats only within a tuple.
+        # Labels may be numbers too. Lists never are labels, and floats only within a tuple.
         shares = (list, np.ndarray, float) if isinstance(given, list) else (list, np.ndarray)
         mixed = any(isinstance(entry, shares) for entry in given)
         worded = any(isinstance(entry, str) for entry in given)

@@ -23,6 +23,7 @@ from equisel.rules.propensities import foresight_by_player
 
 _ROUNDING = 1e-15
 _MOST_STEPS = 10**8
+_FAR_BELOW = -500.0
 # The rows of the kernel's room, each with an entry for every action of both populations.
 _ORIGIN, _FORESIGHT, _SHARES, _FITNESS = range(4)
 
@@ -67,8 +68,9 @@ def replicator(
     else:
         states = _integrate_plain(arguments, times, spread, tolerance)
 
-    _turn_into_shares(states, room, count)
     path, trends = states[:, :size], states[:, size:]
+    path += room[_ORIGIN]
+    _turn_into_shares(path, count)
     if twins:
         path, trends = np.tile(path, 2), np.tile(trends, 2)
     averages = path - trends / rate if gammas.any() else None
@@ -130,13 +132,17 @@ def _velocity(
     return out
 
 
-@lean_kernel
-def _turn_into_shares(states: Floats, room: Floats, count: int) -> None:
-    for state in states:
-        _write_shares(state, room, 0, count)
-        _write_shares(state, room, count, room.shape[1])
-        for action in range(room.shape[1]):
-            state[action] = room[_SHARES, action]
+def _turn_into_shares(logs: Floats, count: int) -> None:
+    """Over a whole path, NumPy's vectorised exponential beats the kernel's."""
+    populations = [part for part in np.hsplit(logs, [count]) if part.size]
+    if logs.min() < _FAR_BELOW:
+        # Errors grow with the logarithms, and could take even the greatest out of range.
+        for part in populations:
+            part -= part.max(axis=1, keepdims=True)
+    with np.errstate(under="ignore"):
+        np.exp(logs, out=logs)
+        for part in populations:
+            part /= part.sum(axis=1, keepdims=True)
 
 
 @inlined

@@ -105,7 +105,10 @@ class Dominance(Result):
         if not self._leaders:
             return "\n".join([*lines, "All thresholds tie, so none is foresight dominant."])
         names = spell_some(map(spell, self.dominant[:3]), self._leaders)
-        return "\n".join([*lines, f"Foresight dominant: {names}, for {spell_window(self.window)}"])
+        lines.append(f"Foresight dominant: {names}, for {spell_window(self.window)}")
+        if not any(each.strict for each in self.equilibria[: self._leaders]):
+            lines.append("That is only formal: what is not strict attracts at no foresight.")
+        return "\n".join(lines)
 
 
 def threshold(game: Game, profile: State, exploration: float = 0, players: Any = None) -> float:

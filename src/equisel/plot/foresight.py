@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from equisel.errors import InputError
 from equisel.foresight.analysis import Analysis
-from equisel.foresight.inputs import checked_rate, foresighted
+from equisel.foresight.inputs import checked_rate, foresighted, read_strategies
 from equisel.foresight.populations import replicator
 from equisel.foresight.reinforcement_field import mean_field
 from equisel.foresight.rest import rest_point
@@ -26,12 +26,13 @@ _CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, math.sqrt(3) / 2]])
 _MOST_CURVES = 5
 _MOST_PANELS = 4
 _SAMPLES = 2001
+_TRIALS = 12
 
 
 @drawing(Trajectory, "simplex")
 def path_on_simplex(path: Trajectory) -> Figure:
     figure = new_figure(4.4, 4.4)
-    note = _draw_paths(figure.add_subplot(), [path], _usage([path]))
+    note = _draw_paths(figure.add_subplot(), [path], _usage([path]), [False])
     add_note(figure, note)
     return figure
 
@@ -91,16 +92,30 @@ def paths_side_by_side(
     By default, the foresight and the starts are chosen so as to show the difference.
     """
     selection, mixed = analysis.dominance, analysis.interior
+    dominant, remark = [], ""
     if mixed and (mixed.window or not selection):
         bundles = _replicator_paths(mixed, foresight, starts, time)
     else:
         assert selection is not None
         bundles = _reinforcement_paths(selection, analysis.exploration, foresight, starts, time)
-    figure, usage = new_figure(7.2, 3.9), _usage(bundles[0] + bundles[1])
+        dominant, window = selection.dominant, selection.window
+        remark = " Blue ones stay by a foresight-dominant equilibrium." if dominant else ""
+        if window and foresight is None and bundles[1][0].foresight.max() > window[1]:
+            remark += "\nAt a lower γ play only circles the others, so this γ is past the window."
+    figure, usage = new_figure(7.2, 4.3), _usage(bundles[0] + bundles[1])
     for axes, paths in zip(figure.subplots(1, 2), bundles, strict=True):
-        note = _draw_paths(axes, paths, usage)
-    add_note(figure, note)
+        strays = [bool(dominant) and not _stays_by(path, dominant) for path in paths]
+        note = _draw_paths(axes, paths, usage, strays)
+    add_note(figure, note + remark)
     return figure
+
+
+def _stays_by(path: Trajectory, profiles: list[Any]) -> bool:
+    """Whether one of the profiles keeps most of every propensity in the last third of the path."""
+    likeliest = [int(shares.argmax()) for shares in path.final]
+    late = path.times >= path.times[-1] * 2 / 3
+    held = (part[late, k].min() > 0.5 for part, k in zip(path.strategies, likeliest, strict=True))
+    return all(held) and path.game.states.decode([likeliest])[0] in profiles
 
 
 def _replicator_paths(
@@ -133,30 +148,40 @@ def _reinforcement_paths(
 ) -> list[list[Trajectory]]:
     game, best = selection.game, selection.equilibria[0]
     chosen = foresighted(game, selection.players)
-    end = 60 / min(1, *game.payoffs(best.profile)) if time is None else time
+    # Propensities move at the pace of the payoffs, and their averages at a pace of 1.
+    pace = min(game.payoffs(best.profile))
+    end = max(60 / min(1, pace) / max(1, pace / 10), 15) if time is None else time
+
+    samples = int(_SAMPLES * np.clip(pace / 25, 1, 10))
 
     def follow(start: Any, foresight: Any) -> Trajectory:
         foresight = foresight * chosen if np.ndim(foresight) == 0 else foresight
-        return mean_field(game, start, end, foresight, exploration, samples=_SAMPLES)
+        return mean_field(game, start, end, foresight, exploration, samples=samples)
 
-    def leaves(profile: Any, foresight: float) -> bool:
-        path = follow(profile, foresight)
-        return any(shares[:, shares[0].argmax()].min() < 0.5 for shares in path.strategies)
-
+    rivals = selection.equilibria[len(selection.dominant) :][: bool(selection.dominant)]
+    uniform = np.repeat(1 / np.array(game.shape), game.shape)
+    probes = [0.9 * read_strategies(game, rival.profile) + 0.1 * uniform for rival in rivals]
     if gamma is None:
         low, high = selection.window or (0, best.threshold)
         gamma = (low + high) / 2 if high < math.inf else low + 1
-        # Just past its threshold, play only circles the runner-up: look for enough to drive it off.
-        for rival in selection.equilibria[len(selection.dominant) :][:1]:
-            for trial in np.linspace(gamma, max(gamma, rival.escape), 6).tolist():
-                if leaves(rival.profile, trial):
-                    gamma = gamma if leaves(best.profile, trial) else trial
-                    break
-    starts = _spread_starts(game) if starts is None else starts
+        # Just past its threshold, play only circles the runner-up. Look for enough foresight to
+        # drive it off, and not so much that it leaves the dominant equilibrium too.
+        top = best.escape if best.escape < math.inf else 3 * gamma
+        trials = [float(f"{each:.3g}") for each in np.linspace(gamma, top, _TRIALS)]
+        selecting = []
+        for trial in trials if probes else []:
+            if _stays_by(follow(probes[0], trial), selection.dominant):
+                selecting.append(trial)
+            if selecting and (selecting[0] != trial or trial == trials[0]):
+                break
+        # The least that works can be slow, so the next is better if that works too.
+        gamma = selecting[-1] if selecting else gamma
+    if starts is None:
+        starts = _spread_starts(game) + (probes if game.shape != (2, 2) else [])
     return [[follow(start, each) for start in starts] for each in (0, gamma)]
 
 
-def _spread_starts(game: Game) -> list[list[Floats]]:
+def _spread_starts(game: Game) -> list[Any]:
     if game.shape == (2, 2):
         grid = [(a, b) for a in (0.1, 0.35, 0.65, 0.9) for b in (0.15, 0.5, 0.85)]
         return [[np.array([share, 1 - share]) for share in pair] for pair in grid]
@@ -172,7 +197,7 @@ def _usage(paths: Sequence[Trajectory]) -> Floats:
     return np.max([path.strategies[0].max(axis=0) for path in paths], axis=0)
 
 
-def _draw_paths(axes: Axes, paths: Sequence[Trajectory], usage: Floats) -> str:
+def _draw_paths(axes: Axes, paths: Sequence[Trajectory], usage: Floats, strays: list[bool]) -> str:
     """Player 0's triangle or, with two actions, a square with player 1. Returns a note."""
     game, note = paths[0].game, "Each path runs from a ring to a dot."
     if len(usage) < 3:
@@ -192,10 +217,10 @@ def _draw_paths(axes: Axes, paths: Sequence[Trajectory], usage: Floats) -> str:
         axes.set(xlim=(-0.08, 1.08), ylim=(-0.08, 0.95))
         axes.set_axis_off()
         note = f"Player 0's shares. {note}"
-    for line in points:
-        axes.plot(*line.T, color=COLOURS[0], linewidth=1)
-        axes.plot(*line[0], "o", color=COLOURS[0], markerfacecolor="white", markersize=4.5)
-        axes.plot(*line[-1], "o", color=COLOURS[1], markersize=6, zorder=3)
+    for line, stray in zip(points, strays, strict=True):
+        axes.plot(*line.T, color=COLOURS[stray], linewidth=1)
+        axes.plot(*line[0], "o", color=COLOURS[stray], markerfacecolor="white", markersize=4.5)
+        axes.plot(*line[-1], "o", color=INK, markersize=5, zorder=3)
     axes.set(aspect="equal", title=_title(paths[0]))
     return note
 
