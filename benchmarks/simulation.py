@@ -117,7 +117,7 @@ def traps() -> None:
 def threads() -> None:
     rows = []
     for name, game, settings in [
-        ("torus", es.example("torus"), {"T": 2, "steps": 4e6, "runs": 32}),
+        ("torus", es.example("torus"), {"T": 2, "steps": 1e7, "runs": 128}),
         ("sensor-coverage", es.example("sensor-coverage"), {"T": 3, "steps": 1e4, "runs": 5000}),
     ]:
         job = partial(es.simulate, game, "log-linear", seed=1, **settings)
@@ -130,6 +130,7 @@ def threads() -> None:
 
 def _large(side: int) -> tuple[float, float]:
     edges, games = torus_edges(side), []
+    es.games.network([[1]], [(0, 1)])
     built = seconds(lambda: games.append(es.games.network([[4, 0], [3, 3]], edges)), 1)
     return built, rate(games[0], "log-linear", 1, 3e7) / 1e6
 
@@ -142,6 +143,7 @@ def large() -> None:
 
 
 if __name__ == "__main__":
-    for part in (torus, table, population, traps, threads, large):
+    # A new process inherits this one's peak of memory, so those come first.
+    for part in (large, torus, table, population, traps, threads):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

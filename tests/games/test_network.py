@@ -76,11 +76,12 @@ def test_a_bad_graph_is_refused(graph, words):
 
 
 def test_many_players_take_memory_linear_in_the_edges():
-    es.simulate(es.games.network(STAG_HUNT, [(0, 1)]), "log-linear", 1, 1)
+    es.simulate(es.games.network(STAG_HUNT, [(0, 1)]), "log-linear", 1, 1, skip=False)
     players = np.arange(10**5)
     edges = np.column_stack([players, np.roll(players, 1)])
     tracemalloc.start()
-    runs = es.simulate(es.games.network(STAG_HUNT, edges), "log-linear", 0.1, 10**6, seed=0)
+    game = es.games.network(STAG_HUNT, edges)
+    runs = es.simulate(game, "log-linear", 0.1, 10**6, seed=0, skip=False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 250 * len(edges)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import threading
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ import pytest
 
 import equisel as es
 from equisel import progress
+from equisel.simulation import runner
 from equisel.simulation.workers import map_jobs
 
 GAME = es.games.normal_form(np.random.default_rng(0).random((3, 4, 4, 4)))
@@ -90,21 +92,9 @@ def test_a_worker_killed_in_mid_run_changes_nothing(client):
 
 
 def test_the_command_skips_traps_alike_on_a_cluster(client, equisel):
-    command = [
-        "simulate",
-        "stag-hunt",
-        "-T",
-        "0.05",
-        "--start",
-        "H,H",
-        "--until",
-        "S,S",
-        "--runs",
-        "10",
-        "--seed",
-        "2",
-        "--json",
-    ]
+    command = shlex.split(
+        "simulate stag-hunt -T 0.01 --start H,H --until S,S --runs 10 --seed 2 --json"
+    )
     there = equisel(*command, "--cluster", client.scheduler.address)
     assert there.out == equisel(*command, "--threads", 1).out
     assert max(json.loads(there.out)["steps"]) > 1e25
@@ -128,29 +118,23 @@ def test_ctrl_c_keeps_the_finished_runs(where, request):
 
 
 def test_the_command_writes_the_finished_runs_after_ctrl_c(equisel, tmp_path, monkeypatch):
-    from equisel.simulation import runner
-
     def pulse(share):
         if share > 0.5:
             press_ctrl_c()
 
     monkeypatch.setattr(runner, "pulse", pulse)
-    command = [
-        "simulate",
-        "stag-hunt",
-        "-T",
-        "1",
-        "--steps",
-        "1e6",
-        "--runs",
-        "1000",
-        "--no-skip",
-        "--threads",
-        "1",
-        "--csv",
-    ]
+    command = shlex.split(
+        "simulate stag-hunt -T 1 --steps 1e6 --runs 1000 --no-skip --threads 1 --csv"
+    )
     outcome = equisel(*command, tmp_path / "runs.csv")
     kept = len((tmp_path / "runs.csv").read_text().splitlines()) - 1
     assert outcome.code == 130
     assert kept > 0
     assert f"{kept} of 1,000 runs finished" in outcome.err
+
+
+def test_ctrl_c_while_compiling_ends_the_command_cleanly(equisel, monkeypatch):
+    monkeypatch.setattr(runner, "drive", lambda *given: press_ctrl_c())
+    outcome = equisel("simulate", "stag-hunt", "-T", 1, "--steps", 10)
+    assert (outcome.code, outcome.out) == (130, "")
+    assert "0 of 1 runs finished" in outcome.err

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from equisel.cli.options import (
+    ClusterOption,
     GameArgument,
     JsonOption,
     RuleOption,
     SeedOption,
     StartOption,
+    ThreadsOption,
     parse_state,
 )
 from equisel.cli.output import show
@@ -21,14 +23,6 @@ if TYPE_CHECKING:
     from equisel.simulation.runs import Runs
 
 _INTERRUPTED = 130
-
-ThreadsOption = Annotated[
-    int | None, typer.Option(metavar="N", help="How many threads. Default: one for each core.")
-]
-ClusterOption = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
-]
 
 
 def simulate(

@@ -71,16 +71,25 @@ def simulate(
     skips = bool(skip) and isinstance(schedule, Constant) and worth_skipping
     vector = None if start is None else subject.encode(start)
     plan = Plan(subject, schedule, steps, runs, seed, vector, stopping, recording, skips)
-    # Compiling and checking the schedule here keeps both where Ctrl-C and errors are at home.
-    nothing = play_runs(plan, range(0)) if executor is None else None
+    try:
+        return _play(plan, threads, executor)
+    finally:
+        plan.forget()
+
+
+def _play(plan: Plan, threads: int | None, executor: Any) -> Runs:
+    try:
+        # Playing no runs compiles the driver here, since Ctrl-C cannot stop that in a thread.
+        if executor is None:
+            play_runs(plan, range(0))
+    except KeyboardInterrupt:
+        raise Interrupted from None
     try:
         parts = map_jobs(play_runs, plan, _batches(plan, executor), threads, executor, "Simulating")
     except Interrupted as stop:
-        parts = [part for part in (nothing, *stop.result) if part is not None]
+        parts = [part for part in stop.result if part is not None]
         finished = sum(len(part["steps"]) for part in parts)
         raise Interrupted(Runs(plan, parts) if finished else None) from None
-    finally:
-        plan.forget()
     return Runs(plan, parts)
 
 
