@@ -101,6 +101,23 @@ def test_agrees_with_open_spiel(shape, alpha, m):
     assert np.asarray(es.alpharank(game, alpha, m)) == pytest.approx(expected, abs=1e-10)
 
 
+def test_how_a_game_was_given_picks_the_chain_and_not_its_payoffs():
+    A = np.array([[3, 0], [1, 2]])
+    by_strategy = log_masses(strategy_gains(A), 0.1, 50)
+    by_profile = log_masses(profile_gains(np.array([A, A.T])), 0.1, 50)
+    one, two = es.games.symmetric(A).named("Titled"), es.games.normal_form([A, A.T])
+    for game, on, expected in [
+        (one, None, by_strategy),
+        (A.tolist(), None, by_strategy),
+        (two, "strategies", by_strategy),
+        (two, None, by_profile),
+        (one, "profiles", by_profile),
+    ]:
+        assert np.asarray(es.alpharank(game, 0.1, on=on).log) == pytest.approx(expected)
+    ranking = es.alpharank(es.games.common_payoff([[3, 0], [0, 2]]), math.inf)
+    assert (ranking[0, 0], ranking.ranks(np.int64(1))) == (1, {0: 1, 1: 2})
+
+
 @pytest.mark.parametrize("alpha", [1, 100, 1e7, 1e20])
 def test_a_potential_game_has_the_gibbs_law_at_any_alpha(alpha):
     phi = random_tables((2, 3, 4), 4)[0]
@@ -114,7 +131,7 @@ def test_a_potential_game_has_the_gibbs_law_at_any_alpha(alpha):
 @pytest.mark.parametrize("size", [1e-12, 1, 1e12])
 def test_the_limit_weighs_the_size_of_a_loss_at_any_scale(size):
     game = es.games.common_payoff(np.diag([1.000000001, 1]) * size)
-    assert np.asarray(es.alpharank(game, on="profiles")).tolist() == [1, 0, 0, 0]
+    assert np.asarray(es.alpharank(game)).tolist() == [1, 0, 0, 0]
 
 
 def test_ranks_share_ties_and_order_those_with_no_mass():
@@ -188,7 +205,7 @@ def test_results_print_pickle_and_draw():
         ({"on": "agents"}, "'strategies' or on 'profiles'"),
         ({"on": "strategies"}, "needs a symmetric two-player game"),
         ({"bootstrap": 100}, "needs match results with repeats"),
-        ({"game": [[0, 1], [1, 0]]}, "es.games.symmetric"),
+        ({"game": np.ones((2, 2, 2))}, "es.games.symmetric"),
     ],
 )
 def test_bad_input_is_named(options, message):

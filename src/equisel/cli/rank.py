@@ -33,7 +33,7 @@ def rank(
     on: Annotated[
         str | None,
         typer.Option(
-            metavar="CHAIN", help="strategies (the default for a symmetric pair) or profiles."
+            metavar="CHAIN", help="strategies (the default for two pooled seats) or profiles."
         ),
     ] = None,
     symmetric: Annotated[

@@ -6,7 +6,7 @@ Omidshafiei and others, "Alpha-Rank: Multi-Agent Evaluation by Evolution" (arXiv
 import math
 import secrets
 import textwrap
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,8 +48,9 @@ def alpharank(
     """Rank the agents of a game, or of match results, at selection intensity `alpha`.
 
     `alpha` is any number from 0 to ``math.inf``, which is the true limit. The chain is `on`
-    "strategies" for a symmetric two-player game, and else on "profiles". `symmetric` says whether
-    the seats are interchangeable, so that their results are pooled; see `Matches` for the default.
+    "strategies" for a game made by `games.symmetric`, a square array of scores, or two pooled
+    seats; and else on "profiles", whatever the payoffs. `symmetric` says whether the seats are
+    interchangeable, so that their results are pooled; see `Matches` for the default.
     With match results, `bootstrap` is the number of resamples from which to give intervals.
     """
     alpha, contest = checked_alpha(alpha), Contest(game, population, on, symmetric)
@@ -114,8 +115,8 @@ class Ranking(StateValues):
     def of_seat(self, seat: str | int | None = None) -> list[Standing]:
         if not self.seats:
             return list(self.standings)
-        if isinstance(seat, int) and 0 <= seat < len(self.seats):
-            seat = self.seats[seat]
+        if isinstance(seat, Integral) and int(seat) in range(len(self.seats)):
+            seat = self.seats[int(seat)]
         if seat not in self.seats:
             known = spell_some(map(repr, self.seats[:6]), len(self.seats))
             raise InputError(f"each seat has its own ranking: give one of {known}, or its number")
@@ -198,7 +199,7 @@ def _notes(contest: Contest, chain: Chain, bootstrap: Bootstrap | None) -> list[
         seats = seats if subject.symmetric else "kept apart"
         notes.append(f"From {plural(len(subject), 'match', 'matches')}, with the seats {seats}.")
     alike = all(set(pool) == set(contest.agents[0]) for pool in contest.agents)
-    if alike and len(contest.seats) == 2:
+    if isinstance(subject, Matches) and alike and len(contest.seats) == 2:
         notes.append("If the seats differ only by noise, symmetric=True (--symmetric) pools them.")
     if contest.symmetric_pair:
         one = contest.on == "strategies"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.games.families.table import square_matrix
+from equisel.games.families.table import TableGame, square_matrix, symmetric
 from equisel.games.game import Game
 from equisel.games.profiles import Profiles
 from equisel.markov.chain import Chain, CostGraph
@@ -20,7 +20,7 @@ from equisel.markov.zero_noise.stability import stability
 from equisel.numerics.arrays import Floats
 from equisel.numerics.jit import lean_kernel
 from equisel.numerics.limits import require_memory
-from equisel.numerics.ticks import Scale
+from equisel.numerics.ticks import Scale, settle
 from equisel.process.revision_chain import RevisionChain
 from equisel.rules.choice import Choice, Menu, Slate
 from equisel.rules.fixation import Fixation, FixationAcceptance
@@ -98,11 +98,7 @@ class Contest:
     def __init__(
         self, subject: Game | Matches, population: int, on: str | None, symmetric: bool | None
     ) -> None:
-        if not isinstance(subject, Game | Matches):
-            raise InputError(
-                f"alpha-rank needs a game or match results, not {type(subject).__name__}; "
-                "a square table of scores is es.games.symmetric(table)"
-            )
+        subject = _subject_of(subject)
         if on not in (None, "strategies", "profiles"):
             raise InputError(f"the chain is on 'strategies' or on 'profiles', not {on!r}")
         if isinstance(subject, Game) and symmetric:
@@ -112,7 +108,9 @@ class Contest:
             subject = subject.with_symmetry(symmetric)
         self.subject, self.rule = subject, Fixation(population=population)
         self.symmetric_pair = symmetric is not False and _is_symmetric_pair(subject)
-        self.on = on or ("strategies" if self.symmetric_pair else "profiles")
+        # How a game was given decides, never what its payoffs happen to be.
+        one_pool = self.symmetric_pair and (isinstance(subject, Matches) or _seats_alike(subject))
+        self.on = on or ("strategies" if one_pool else "profiles")
         if self.on == "strategies" and not self.symmetric_pair:
             raise InputError(
                 "the chain on strategies needs a symmetric two-player game: the same actions, "
@@ -128,7 +126,7 @@ class Contest:
         else:
             self.agents, seats = subject.actions, numbered_seats(len(subject.shape))
             alike = not isinstance(subject.states, Profiles)
-        if alike or self.symmetric_pair or len(seats) == 1:
+        if alike or one_pool or self.on == "strategies" or len(seats) == 1:
             self.agents = self.agents[:1]
         else:
             self.seats = seats
@@ -144,6 +142,22 @@ class Contest:
             subject.payoff_ticks() if isinstance(subject, Game) else subject.means(generator)
         )
         return StrategyChain(self.agents[0], ticks[0], scale, self.rule)
+
+
+def _subject_of(given: Any) -> Game | Matches:
+    if isinstance(given, Game | Matches):
+        return given
+    if not isinstance(given, list | tuple | np.ndarray) or settle(given)[0].ndim != 2:
+        raise InputError(
+            f"alpha-rank needs a game or match results, not {type(given).__name__}; one table of "
+            "scores is es.games.symmetric(A, agents), and one for each seat "
+            "es.games.normal_form([A, B])"
+        )
+    return symmetric(given)
+
+
+def _seats_alike(game: Game) -> bool:
+    return isinstance(game, TableGame) and game.seats_alike
 
 
 def _is_symmetric_pair(subject: Game | Matches) -> bool:
