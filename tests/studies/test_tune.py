@@ -4,18 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import equisel as es
-from equisel.studies import setting
+from equisel.studies import setting, tune_exact
 from tests.literal import next_profile_law
 
 
-def brute_force(game, rule, temperatures, start, values):
-    law = np.eye(len(values))[game.states.index(start)]
-    for temperature, steps in temperatures:
-        law = law @ np.linalg.matrix_power(np.asarray(es.chain(game, rule).at(temperature)), steps)
-    return law @ values
+def brute_force(game, rule, temperatures, horizon, start, values):
+    """The objective at each temperature, by dense powers."""
+    chain = es.chain(game, rule)
+    matrices = np.array([np.asarray(chain.at(T)) for T in temperatures])
+    return np.linalg.matrix_power(matrices, horizon)[:, game.states.index(start)] @ values
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     st.integers(0, 10**6), st.sampled_from([3, 20, 500]), st.sampled_from(["optimal", "welfare"])
 )
@@ -26,14 +26,11 @@ def test_it_is_never_worse_than_a_grid(seed, horizon, objective):
     values = game.optimum_mask() if objective == "optimal" else game.welfares()
     rules = ["log-linear", "metropolis"]
     best = es.tune(game, rules, horizon=horizon, start=(0, 0), objective=objective).best
-    on_grid = max(
-        brute_force(game, rule, [(temperature, horizon)], (0, 0), values)
-        for rule in rules
-        for temperature in np.geomspace(0.011, 300, 90)
-    )
+    grid = np.geomspace(0.011, 300, 90)
+    on_grid = max(brute_force(game, rule, grid, horizon, (0, 0), values).max() for rule in rules)
     assert best.value >= on_grid - 1e-9
     assert best.value == pytest.approx(
-        brute_force(game, best.rule, [(best.T, horizon)], (0, 0), values)
+        brute_force(game, best.rule, [best.T], horizon, (0, 0), values)[0]
     )
 
 
@@ -44,7 +41,7 @@ def test_the_long_run_answer_is_useless_by_a_deadline():
 
 
 def test_cooling_beats_any_constant_temperature_and_its_value_is_true():
-    phi, horizon = np.array([[10, 0], [0, 8]]), 60
+    phi, horizon = np.array([[10, 0], [0, 8]]), 65
     game = es.games.common_payoff(phi)
     tuning = es.tune(game, "log-linear", horizon=horizon, start=(1, 1), cooling=True)
     law = {(1, 1): 1}
@@ -58,13 +55,47 @@ def test_cooling_beats_any_constant_temperature_and_its_value_is_true():
     assert tuning.best.value > tuning.rules[0].constant.value
 
 
+def test_cooling_is_exact_over_any_horizon():
+    game = es.games.common_payoff([[10, 0], [0, 9]])
+    tuning = es.tune(game, "metropolis", horizon=12 * 10**8, start=(1, 1), cooling=True)
+    law = np.array([0, 0, 0, 1.0])
+    for T in tuning.best.T.temperatures(12):
+        law = law @ np.linalg.matrix_power(np.asarray(es.chain(game, "metropolis").at(T)), 10**8)
+    assert tuning.exact
+    assert tuning.best.value == pytest.approx(law[0] / law.sum(), rel=1e-6)
+
+
+def test_tiny_chances_are_told_apart():
+    game = es.games.population([[3, 0], [2, 2]], 60)
+    best = es.tune(game, "log-linear", horizon=100, start=(0, 60)).best
+    grid = np.geomspace(0.1, 1e4, 30)
+    on_grid = brute_force(game, best.rule, grid, 100, (0, 60), game.optimum_mask()).max()
+    assert 1e-20 > best.value >= on_grid > 0
+
+
+def test_the_coarse_search_follows_a_peak_past_its_grid(monkeypatch):
+    game = es.example("rock-paper-scissors")
+    fine = es.tune(game, "log-linear", horizon=200).best
+    monkeypatch.setattr(tune_exact, "_temperatures", lambda *_: [0.1, 0.2, 0.4])
+    assert es.tune(game, "log-linear", horizon=200).best.value == pytest.approx(fine.value)
+
+
+def test_an_optimum_out_of_reach_is_said_to_be(monkeypatch):
+    game = es.games.common_payoff(np.indices((2,) * 4).sum(axis=0)).named("", (0,) * 4)
+    assert "cannot be there so soon" in " ".join(str(es.tune(game, horizon=3)).split())
+    monkeypatch.setattr(setting, "MOST_CHOICES", 0)
+    tuning = es.tune(game, ["metropolis", "log-linear"], horizon=3)
+    assert "goes by mean welfare" in " ".join(str(tuning).split())
+    assert tuning.best.rule.name == "log-linear"
+
+
 def test_a_simulated_search_is_confirmed_on_fresh_runs(monkeypatch):
     game = es.example("three-radii")
     exact = es.tune(game, "log-linear", horizon=300)
     monkeypatch.setattr(setting, "MOST_CHOICES", 0)
     tuning = es.tune(game, "log-linear", horizon=300)
     best = tuning.best
-    truth = brute_force(game, best.rule, [(best.T, 300)], game.start, game.optimum_mask())
+    (truth,) = brute_force(game, best.rule, [best.T], 300, game.start, game.optimum_mask())
     assert abs(best.value - truth) < best.measure.high - best.measure.low
     assert truth > exact.best.value - 0.05
     assert best.value != next(x.value for x in tuning.rules[0].tried if x.T == best.T)

@@ -44,7 +44,7 @@ def tune(
     best = best_found(game, seed).welfare
     level = best if objective == "optimal" else None
     tuned = [_tune_rule(game, rule, steps, level, cooling, seed) for rule in rules]
-    tuned.sort(key=lambda one: -one.best.value)
+    tuned.sort(key=lambda one: one.best.merit, reverse=True)
     return Tuning(game, steps, objective, best, tuple(tuned), seed)
 
 

@@ -3,12 +3,16 @@
 import functools
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
+from equisel.errors import TooLargeError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.evolution import expectations
+from equisel.markov.finite_noise.stepping import evolve
 from equisel.numerics.arrays import Floats
 from equisel.progress import task
 from equisel.rules.rule import Rule
@@ -18,7 +22,7 @@ from equisel.studies.solved import long_run_mean
 from equisel.studies.tuning import STAGES, Candidate, RuleTuning
 
 _SMALL_CHAIN = 20_000
-_PEAKS_REFINED = 3
+_PEAKS_REFINED, _WIDENINGS = 3, 4
 
 
 def tune_exactly(
@@ -28,7 +32,11 @@ def tune_exactly(
     tried: dict[float, Candidate] = {}
 
     def judged(noise: float | Geometric) -> Candidate:
-        (mean,) = expectations(chain, game.start, [horizon], values, T=noise)
+        law, stretches = chain.states.law(game.start), _stretches(noise, horizon)
+        for temperature, steps in stretches[:-1]:
+            (law,) = evolve(chain.at(temperature), law, [steps], True, None)
+        temperature, steps = stretches[-1]
+        (mean,) = expectations(chain, law / law.sum(), [steps], values, T=temperature)
         return Candidate(rule, noise, Measure(float(mean)))
 
     def value_at(temperature: float) -> float:
@@ -36,20 +44,35 @@ def tune_exactly(
             tried[temperature] = judged(temperature)
         return tried[temperature].value
 
-    grid, flat = _temperatures(chain, horizon), 1e-12 * float(np.ptp(values))
-    with task(f"Tuning {rule.name}", len(grid)) as advance:
+    grid = _temperatures(chain, horizon)
+    with task(f"Tuning {rule.name}", len(grid) + 2) as advance:
         for temperature in [0.0, math.inf, *grid]:
             value_at(temperature)
             advance(1)
-    _refine_peaks(value_at, grid, flat, 1e-5 if _is_small(chain) else 1e-2)
-    patient = _long_run_temperature(game, chain, values, grid)
-    value_at(patient)
+    # A gain this small is rounding. It is relative, since every chance may be as small as 1e-30.
+    flat = 1e-12 * min(float(np.ptp(values)), max(abs(x.value) for x in tried.values()))
+    searched = _widened(value_at, grid, flat)
+    _refine_peaks(value_at, searched, flat, 1e-5 if _is_small(chain) else 1e-2)
+    long_run = None
+    with suppress(TooLargeError):
+        patient = _long_run_temperature(game, chain, values, [*grid, math.inf])
+        long_run = tried[patient]
 
     ascending = tuple(tried[temperature] for temperature in sorted(tried))
     top = max(candidate.value for candidate in ascending)
     constant = next(candidate for candidate in ascending if candidate.value >= top - flat / 100)
     best = _best_cooling(judged, constant, grid, flat) if cooling and horizon > 1 else constant
-    return RuleTuning(best, constant, tried[patient], ascending)
+    return RuleTuning(best, constant, long_run, ascending)
+
+
+def _stretches(noise: float | Geometric, horizon: int) -> list[tuple[float, int]]:
+    """Each temperature and the steps that it lasts, so that no horizon is too long to cool over."""
+    if not isinstance(noise, Geometric):
+        return [(noise, horizon)]
+    stages = min(STAGES, horizon)
+    firsts = [-(-stage * horizon // stages) for stage in range(stages + 1)]
+    lengths = [end - first for first, end in pairwise(firsts)]
+    return list(zip(noise.temperatures(stages).tolist(), lengths, strict=True))
 
 
 def _is_small(chain: Chain) -> bool:
@@ -67,6 +90,18 @@ def _temperatures(chain: Chain, horizon: int) -> list[float]:
     high = costs.max() * (1000 if _is_small(chain) else 2)
     per_decade = 12 if _is_small(chain) else 4
     return np.geomspace(low, high, 2 + int(per_decade * math.log10(high / low))).tolist()
+
+
+def _widened(value_at: Callable[[float], float], grid: list[float], flat: float) -> list[float]:
+    """The grid, carried on past an end towards which the value is still rising."""
+    grid = list(grid)
+    for factor in (4.0, 0.6):
+        for _ in range(_WIDENINGS if len(grid) > 1 else 0):
+            if value_at(grid[-1]) <= value_at(grid[-2]) + flat:
+                break
+            grid.append(grid[-1] * factor)
+        grid.reverse()
+    return grid
 
 
 def _refine_peaks(

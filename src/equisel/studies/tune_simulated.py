@@ -3,7 +3,8 @@
 The winner of a search is lucky on the runs that chose it, so only the fresh runs are reported.
 """
 
-from collections.abc import Callable
+import functools
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -29,47 +30,43 @@ def tune_by_simulation(
     runs = 2 * trials.runs_of(horizon)
     fresh = replace(trials, seed=trials.seed + 1)
 
-    def judged(noise: Any, on: Trials, count: int) -> tuple[Candidate, float]:
+    def judged(noise: Any, on: Trials, count: int) -> Candidate:
         welfare = on.run(noise, horizon, count).welfare
         estimate = mean_of(welfare)
         if level is not None:
             estimate = proportion_of(int(at_level(on.game, welfare, level).sum()), count)
-        return Candidate(on.rule, noise, Measure.of(estimate)), float(welfare.mean())
+        return Candidate(on.rule, noise, Measure.of(estimate), float(welfare.mean()))
 
+    @functools.cache
     def confirmed(noise: Any) -> Candidate:
-        return judged(noise, fresh, runs)[0]
+        return judged(noise, fresh, runs)
 
     if not trials.rule.has_temperature:
         only = confirmed(None)
         return RuleTuning(only, only, None, (only,))
 
-    def search(noises: list[Any]) -> list[tuple[Candidate, float]]:
-        return _each(lambda noise: judged(noise, trials, runs // _SEARCH_SHARE), noises)
+    def search(noises: list[Any]) -> list[Candidate]:
+        found = []
+        with task(f"Tuning {trials.rule.name}", len(noises)) as advance:
+            for noise in noises:
+                found.append(judged(noise, trials, runs // _SEARCH_SHARE))
+                advance(1)
+        return found
 
-    tried = search([0.0, *(mistake * 2.0 ** np.arange(-7, 5)).tolist()])
-    centre = _leader(tried).T or mistake / 2**7
+    grid = (mistake * 2.0 ** np.arange(-7, 5)).tolist()
+    tried = search([0.0, *grid, math.inf])
+    centre = np.clip(_leader(tried).T, grid[0], grid[-1])
     tried += search((centre * 2.0 ** np.array([-0.66, -0.33, 0.33, 0.66])).tolist())
     best = constant = confirmed(_leader(tried).T)
     if cooling and horizon > 1:
-        centre = max(constant.T, mistake / 16)
+        centre = float(np.clip(constant.T, mistake / 16, grid[-1]))
         schedules = [
             Geometric(centre * up, centre / down, STAGES) for up in (1.5, 3, 8) for down in (1.5, 4)
         ]
-        winner = _leader(tried + search(schedules))
-        best = confirmed(winner.T) if winner.cools else constant
-    ascending = sorted((candidate for candidate, _ in tried), key=lambda candidate: candidate.T)
-    return RuleTuning(best, constant, confirmed(0.0), tuple(ascending))
+        best = confirmed(_leader(tried + search(schedules)).T)
+    ascending = tuple(sorted(tried, key=lambda candidate: candidate.T))
+    return RuleTuning(best, constant, confirmed(0.0), ascending)
 
 
-def _each(judge: Callable[[Any], tuple[Candidate, float]], noises: list[Any]) -> list[Any]:
-    results = []
-    with task("Trying temperatures", len(noises)) as advance:
-        for noise in noises:
-            results.append(judge(noise))
-            advance(1)
-    return results
-
-
-def _leader(tried: list[tuple[Candidate, float]]) -> Candidate:
-    """Mean welfare breaks ties, as where no run reaches the level."""
-    return max(tried, key=lambda entry: (entry[0].value, entry[1]))[0]
+def _leader(tried: list[Candidate]) -> Candidate:
+    return max(tried, key=lambda candidate: candidate.merit)

@@ -1,13 +1,16 @@
 """The result of `tune`."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from equisel.games.game import Game
 from equisel.markov.zero_noise.wording import paragraph
-from equisel.numerics.spelling import spell_number, spell_table
+from equisel.numerics.spelling import plural, spell_number, spell_table
 from equisel.result import Result
+from equisel.rules.memory import MemoryRule
 from equisel.rules.rule import Rule
 from equisel.studies.measure import Measure
 from equisel.studies.setting import can_list, spell_start
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STAGES = 12
+_LIMITS = {0: " (no noise)", math.inf: " (play at random)"}
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,17 @@ class Candidate:
     T: Any
     """A number, a `Geometric` schedule, or None for a rule that has no temperature."""
     measure: Measure
+    mean_welfare: float | None = None
+    """Of the runs, for an estimate."""
 
     @property
     def value(self) -> float:
         return self.measure.value
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Mean welfare breaks ties between estimates, as where no run reaches the optimum."""
+        return self.value, math.inf if self.mean_welfare is None else self.mean_welfare
 
     @property
     def cools(self) -> bool:
@@ -39,6 +50,9 @@ class Candidate:
         if self.cools:
             return f"{spell_number(self.T.first, 3)} cooling to {spell_number(self.T.last, 3)}"
         return "none" if self.T is None else spell_number(self.T, 4)
+
+    def spell_setting(self) -> str:
+        return f"at temperature {self.spell_noise()}{_LIMITS.get(self.T, '')}"
 
     def to_dict(self) -> dict[str, Any]:
         first, last = (self.T.first, self.T.last) if self.cools else (self.T, self.T)
@@ -120,22 +134,40 @@ class Tuning(Result):
         }
 
     def __str__(self) -> str:
-        best, patient = self.best, self.long_run
-        noise = "" if best.T is None else f" at temperature {best.spell_noise()}"
-        verdict = (
-            f"For a horizon of {self.horizon:,.15g} steps from {spell_start(self.game)}, use "
-            f"{best.rule.name}{noise}. The {self.objective_name} is then {best.measure.spell()}."
-        )
-        if patient is not None:
-            verdict += (
-                f" Tuned for the long run instead, at temperature {patient.spell_noise()}, "
-                f"it would be {patient.measure.spell()}."
-            )
         rows = [
             (x.rule.name, role, x.spell_noise(), x.measure.spell()) for role, x in self._roles()
         ]
         table = spell_table([("rule", "", "temperature", "at the horizon"), *rows], left=2)
-        return "\n\n".join([paragraph(verdict), table, paragraph(self._basis())])
+        return "\n\n".join([paragraph(" ".join(self._verdict())), table, paragraph(self._basis())])
+
+    def _verdict(self) -> Iterator[str]:
+        best, patient = self.best, self.long_run
+        noise = "" if best.T is None else f" {best.spell_setting()}"
+        yield (
+            f"For a horizon of {plural(self.horizon, 'step')} from {spell_start(self.game)}, use "
+            f"{best.rule.name}{noise}. The {self.objective_name} is then {best.measure.spell()}."
+        )
+        if self.objective == "optimal" and best.value == 0:
+            yield (
+                "Play cannot be there so soon, so no choice is better than another."
+                if best.measure.exact
+                else "No run was there, so this choice goes by mean welfare."
+            )
+            yield "Try the objective 'welfare' (--objective welfare), or a longer horizon."
+            return
+        if patient is not None and patient.T == best.T:
+            yield "That is also the long-run choice."
+        elif patient is not None:
+            yield (
+                f"Tuned for the long run instead, {patient.spell_setting()}, "
+                f"it would be {patient.measure.spell()}."
+            )
+        rivals = (tuned.best for tuned in self.rules[1:] if not self.exact)
+        close = [rival.rule.name for rival in rivals if not rival.measure.is_below(best.measure)]
+        if close:
+            yield f"The runs do not tell it apart from {' or '.join(close)}."
+        if isinstance(best.rule, MemoryRule) and not best.cools:
+            yield from filter(None, [best.rule.remark(self.game, best.T)])
 
     def _basis(self) -> str:
         basis = "A step is one revision opportunity. "
@@ -143,8 +175,8 @@ class Tuning(Result):
             basis += f"Cooling is geometric, in {STAGES} equal stages. "
         if self.exact:
             return basis + (
-                "All figures are exact. The long-run choice is the highest temperature whose "
-                "stationary law is within 1% of the best."
+                "All figures are exact. The long-run choice is the highest temperature of a grid "
+                "whose stationary law is within 1% of the best."
             )
         return basis + (
             "Figures with a range are estimates from fresh runs, not those of the search (95% "
