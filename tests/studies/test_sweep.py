@@ -209,3 +209,10 @@ def test_bad_input_is_named_before_any_cell_runs(options, message, calls):
 def test_a_huge_grid_is_refused():
     with pytest.raises(es.TooLargeError, match="cells"):
         es.sweep(hunt, parameters={"prize": range(10**4), "safe": range(10**4)})
+
+
+def test_no_column_can_overwrite_a_parameter():
+    game = es.example("stag-hunt")
+    for column in es.compare(game, "log-linear", horizon=5).rows()[0]:
+        with pytest.raises(es.InputError, match="a column of the table has that name"):
+            es.sweep(lambda **_: game, parameters={column: [1]})

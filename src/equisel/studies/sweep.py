@@ -25,7 +25,8 @@ from equisel.studies.sweep_checkpoint import fingerprint, open_checkpoint
 from equisel.studies.sweep_table import Sweep
 
 MOST_CELLS = 10**6
-_COLUMNS = ("rule", "temperature", "horizon", "stable", "critical_depth", "error", *MEASURES)
+_COLUMNS = {"rule", "temperature", "horizon", "stable", "stable_count", "critical_depth", "error"}
+_COLUMNS |= {form.format(x) for x in MEASURES for form in ("{}", "{}_low", "{}_high", "log_{}")}
 
 
 class _Cell(NamedTuple):
