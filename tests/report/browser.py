@@ -42,11 +42,17 @@ def opened(path):
     flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page, requests = browser.new_page(offline=True, bypass_csp=True), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        yield page, [url for url in requests[1:] if not url.startswith("data:")]
+        page = browser.new_page(offline=True, bypass_csp=True)
+        yield page, go_to(page, path)
         browser.close()
+
+
+def go_to(page, path):
+    """Returns everything else that the page asks for."""
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri())
+    return [url for url in requests[1:] if not url.startswith("data:")]
 
 
 def layout_faults(page, width):

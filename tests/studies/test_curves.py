@@ -34,7 +34,20 @@ def test_simulated_curves_follow_the_exact_ones(comparison, curve):
     shared = estimate.times <= exact.times[-1]
     truth = np.interp(estimate.times, exact.times, exact.values)
     assert exact.low is None
+    assert (estimate.high - estimate.low).max() < np.ptp(exact.values) / 3
     assert (abs(truth - estimate.values) <= estimate.high - estimate.low)[shared].all()
+
+
+def test_a_horizon_past_the_range_of_integers_is_drawn():
+    game = es.games.common_payoff([[3, 0], [0, 2]])
+    comparison = es.compare(game, "log-linear", T=0.05, horizon=1e30, start=(1, 1))
+    curve, _ = curves.welfare_over_time(comparison, comparison[0])
+    assert curve.values[[0, -1]] == pytest.approx([2, 3])
+
+
+def test_the_temperatures_around_zero_follow_the_payoffs_scale():
+    comparison = es.compare(es.games.common_payoff([[3e-9, 0], [0, 2e-9]]), "log-linear", T=0)
+    assert max(curves.time_against_temperature(comparison, comparison[0])) < 2e-9
 
 
 def test_the_slope_against_inverse_temperature_is_the_traps_depth():

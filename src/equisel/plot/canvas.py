@@ -1,16 +1,18 @@
 """What all figures share: one style, labels that stay text, and no global state."""
 
 import io
+import itertools
+import math
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import matplotlib
 from cycler import cycler
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
@@ -23,6 +25,8 @@ DRAWINGS: dict[type, dict[str, Callable[..., Figure]]] = defaultdict(dict)
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 INK, FAINT = "#222222", "#8a8a8a"
+_DASHES = ("-", "--", "-.", ":")
+_LEGEND_ROW = 0.2
 
 _STYLE: Any = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -66,10 +70,21 @@ def new_figure(width: float = 4.8, height: float = 3.6) -> Figure:
     return Picture(figsize=(width, height), dpi=130, layout="constrained")
 
 
+def shortened(text: str, most: int) -> str:
+    """A long label loses its middle, since labels such as "checkpoint-1000" differ at the end."""
+    tail = (most - 1) // 2
+    return text if len(text) <= most else text[: most - 1 - tail] + "…" + text[len(text) - tail :]
+
+
 def plain(text: str, most: int = 40) -> str:
     """A user's label, cut short, that Matplotlib will neither typeset nor drop from a legend."""
-    cut = text if len(text) <= most else text[: most - 1] + "…"
-    return ("\u200b" if cut.startswith("_") else "") + cut.replace("$", r"\$")
+    return ("\u200b" if text.startswith("_") else "") + shortened(text, most).replace("$", r"\$")
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """A colour and a pattern for each line, of which the first 28 all differ."""
+    for colour, dashes in zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
+        yield {"color": colour, "ls": dashes}
 
 
 def add_note(figure: Figure, note: str) -> None:
@@ -83,6 +98,9 @@ def add_legend(figure: Figure, axes: Axes) -> None:
     labels = axes.get_legend_handles_labels()[1]
     columns = max(1, min(3, 52 // (max(map(len, labels), default=0) + 6)))
     columns = 3 if len(labels) == 3 and sum(map(len, labels)) <= 36 else columns
+    # Two rows fit. Any more make the figure taller, and not the plot smaller.
+    more_rows = max(0, math.ceil(len(labels) / columns) - 2)
+    figure.set_figheight(figure.get_figheight() + _LEGEND_ROW * more_rows)
     figure.suptitle(axes.get_title("left"), x=0.01, ha="left", fontsize=11)
     axes.set_title("")
     place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
@@ -98,7 +116,18 @@ def steps_axis(axes: Axes) -> None:
 
 
 def round_ticks(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    """Ticks spelled in full, with no offset or factor to overlook. Call it after drawing."""
+
+    def spell(value: float, _: Any = None) -> str:
+        low, high = axis.get_view_interval()
+        return spell_number(round(value, 4 - math.floor(math.log10(abs(high - low)))), 12)
+
+    locator = MaxNLocator(6, steps=[1, 2, 5, 10])
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(FuncFormatter(spell))
+    if isinstance(axis, XAxis):
+        longest = max(len(spell(value)) for value in locator())
+        locator.set_params(nbins=max(2, min(6, 30 // (longest + 1))))
 
 
 def plain_log_ticks(axis: Axis) -> None:

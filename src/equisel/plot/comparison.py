@@ -1,6 +1,5 @@
 """Figures of a comparison: one line for each rule."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -13,11 +12,11 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from equisel.errors import InputError
 from equisel.numerics.spelling import spell_log, spell_number
 from equisel.plot.canvas import (
-    COLOURS,
     FAINT,
     add_legend,
     add_note,
     drawing,
+    line_styles,
     new_figure,
     plain,
     round_ticks,
@@ -27,25 +26,22 @@ from equisel.studies import curves
 from equisel.studies.comparison import Comparison
 from equisel.studies.curves import Curve
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import Outcome
-
-_DASHES = ("-", "--", "-.", ":")
+from equisel.studies.outcome import MOST_LISTED, Outcome
 
 
 @drawing(Comparison, "welfare")
 def welfare(comparison: Comparison) -> Figure:
     figure, axes = _frame("Welfare over time", "welfare")
-    drawn = []
+    drawn, reach = [], (-np.inf, np.inf)
+    if comparison.listed:
+        reach = comparison.game.welfares().min(), comparison.best_welfare
     for outcome, style in _styled(comparison):
         curve, spread = curves.welfare_over_time(comparison, outcome)
-        top = np.minimum(
-            curve.values + spread, comparison.best_welfare if comparison.listed else np.inf
-        )
-        axes.fill_between(
-            curve.times, curve.values - spread, top, color=style["color"], alpha=0.13, lw=0
-        )
+        band = np.clip([curve.values - spread, curve.values + spread], *reach)
+        axes.fill_between(curve.times, *band, color=style["color"], alpha=0.13, lw=0)
         drawn.append(_line(axes, curve, style))
     axes.axhline(comparison.best_welfare, color=FAINT, lw=1, ls=":", label=comparison.optimum_name)
+    round_ticks(axes.yaxis)
     return _finish(figure, axes, drawn, "Lines are means, and pale bands one standard deviation.")
 
 
@@ -66,7 +62,7 @@ def first_equilibrium(comparison: Comparison) -> Figure:
     _require_equilibria(comparison)
     if not any(outcome.first_welfare for outcome in comparison.outcomes):
         raise InputError("play did not reach an equilibrium, so there is no first one to draw")
-    figure = new_figure(height=1.9 + 0.45 * len(comparison.outcomes))
+    figure = new_figure(height=2.1 + 0.35 * len(comparison.outcomes))
     axes = figure.subplots()
     for row, (outcome, style) in enumerate(_styled(comparison)):
         if outcome.first_welfare is None:
@@ -87,9 +83,11 @@ def first_equilibrium(comparison: Comparison) -> Figure:
     round_ticks(axes.xaxis)
     add_legend(figure, axes)
     exact = all(x.first_welfare is None or x.first_welfare.exact for x in comparison.outcomes)
+    pruned = any(len(x.first_equilibria) == MOST_LISTED for x in comparison.outcomes)
     add_note(
         figure,
-        "The mean and one standard deviation. A disc's area is the chance of its welfare. "
+        "The mean and one standard deviation. A disc's area is the chance of its welfare"
+        + (f", among the {MOST_LISTED:,} likeliest equilibria. " if pruned else ". ")
         + ("Exact." if exact else "Estimated by simulation."),
     )
     return figure
@@ -105,7 +103,9 @@ def stays(comparison: Comparison) -> Figure:
         for outcome, style in _styled(comparison)
     ]
     axes.set_ylim(-0.02, 1.02)
-    return _finish(figure, axes, drawn, "")
+    several = comparison.listed and comparison.game.optimum_mask().sum() > 1
+    note = "From the first of the optima; a move to another does not end the stay."
+    return _finish(figure, axes, drawn, note if several else "")
 
 
 @drawing(Comparison, "temperature")
@@ -122,8 +122,10 @@ def temperature(comparison: Comparison) -> Figure:
         axes.plot(inverse, powers, **style)
         for x, y, measure in zip(inverse, powers, times.values(), strict=True):
             axes.plot(x, y, "^" if measure.is_lower_bound else "o", ms=5, color=style["color"])
-            if measure.low and measure.high and not measure.is_lower_bound:
-                axes.vlines(x, math.log10(measure.low), math.log10(measure.high), style["color"])
+            if measure.low is not None and measure.high and not measure.is_lower_bound:
+                # The interval of a few runs may reach 0, which this axis does not.
+                ends = np.log10([max(measure.low, measure.value / 10), measure.high])
+                axes.vlines(x, *ends, style["color"])
         seen += times.values()
     if not seen:
         raise InputError("no rule has a finite mean time above zero to draw against temperature")
@@ -138,7 +140,9 @@ def temperature(comparison: Comparison) -> Figure:
             1 / comparison.T, color=FAINT, lw=1, ls=":", label=f"T = {spell_number(comparison.T)}"
         )
     add_legend(figure, axes)
-    note = "Exact. The slope at the right is the depth of the deepest trap on the way."
+    note = (
+        "Exact. At low T the mean grows like exp(H/T), for the height H to be climbed on the way."
+    )
     if not all(measure.exact for measure in seen):
         note = "Bars are 95% intervals from simulation. A triangle is only a lower bound."
     add_note(figure, note)
@@ -151,9 +155,8 @@ def _require_equilibria(comparison: Comparison) -> None:
 
 
 def _styled(comparison: Comparison) -> Iterator[tuple[Outcome, dict[str, Any]]]:
-    looks = zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES))
-    for outcome, (colour, dashes) in zip(comparison.outcomes, looks, strict=False):
-        yield outcome, {"color": colour, "ls": dashes, "label": plain(outcome.rule.name)}
+    for outcome, style in zip(comparison.outcomes, line_styles(), strict=False):
+        yield outcome, style | {"label": plain(outcome.rule.name)}
 
 
 def _frame(title: str, quantity: str) -> tuple[Figure, Axes]:

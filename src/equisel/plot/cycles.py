@@ -119,7 +119,10 @@ def level_graph(level: Level) -> Figure:
         Arrow(numbers.index(x), numbers.index(y), _spell_costs(cost, excess), excess == 0)
         for x, y, cost, excess in moves[:_ARROWS].itertuples(index=False)
     ]
-    note = "Labels are V/V*, and none means free. Play takes the solid arrows. Green is stable."
+    note = (
+        "A label is a move's cost, then its excess over the cheapest way out (V/V*); an arrow with "
+        "none, on it or in the key, is free. Play takes the solid arrows. Green is stable."
+    )
     if len(shown) < len(level):
         total = spell_count(len(level))
         note += f" Shown: {len(shown)} of {total} cycles, the deepest and their ways out."

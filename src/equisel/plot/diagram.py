@@ -2,8 +2,9 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,9 +13,11 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
 from equisel.numerics.arrays import Floats
-from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, new_figure, plain
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, new_figure, plain, shortened
 
 _SHORT, _LETTERS = 10, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_KEY_WIDTH = 54
+_HANGING: Any = {"subsequent_indent": "\u00a0" * 4}
 _STOPS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.22, 0.78)
 
 
@@ -41,28 +44,49 @@ def draw_diagram(
     height: float = 3.4,
     bend: float = 0.0,
 ) -> Figure:
-    """`places` are in the unit square. Long labels become letters, with a key underneath."""
+    """`places` are in the unit square. Long labels become letters, with a key underneath, and
+    the label of an arrow that has no room for it goes there too."""
     lettered = max(len(node.label) for node in nodes) > _SHORT
-    key = [
-        f"{letter}: {plain(node.label, 60)}" for letter, node in zip(_LETTERS, nodes, strict=False)
+    names = list(_LETTERS[: len(nodes)]) if lettered else [node.label for node in nodes]
+    key = [f"{name}: {node.label}" for name, node in zip(names, nodes, strict=True) if lettered]
+    nodes = [node._replace(label=name) for node, name in zip(nodes, names, strict=True)]
+    while True:
+        figure, crowded = _attempt(title, nodes, places, arrows, key, note, height, bend)
+        if not crowded:
+            return figure
+        key += [f"{names[x.source]} → {names[x.target]}: {x.label}" for x in crowded]
+        arrows = [x._replace(label="") if x in crowded else x for x in arrows]
+
+
+def _attempt(
+    title: str,
+    nodes: Sequence[Node],
+    places: Floats,
+    arrows: Sequence[Arrow],
+    key: Sequence[str],
+    note: str,
+    height: float,
+    bend: float,
+) -> tuple[Figure, list[Arrow]]:
+    """The figure, and the arrows whose labels found no room."""
+    lines = [
+        line.replace("$", r"\$")
+        for entry in key
+        for line in textwrap.wrap(shortened(entry, 3 * _KEY_WIDTH), _KEY_WIDTH, **_HANGING)
     ]
-    figure = new_figure(height=height + 0.9 + 0.16 * len(key) * lettered)
+    figure = new_figure(height=height + 0.9 + 0.17 * len(lines))
     axes = figure.subplots()
     axes.set(
         title=title, xlim=(-0.16, 1.16), ylim=(-0.1, 1.1), xticks=[], yticks=[], frame_on=False
     )
-    if lettered:
-        axes.set_xlabel(
-            "\n".join(key), loc="left", fontsize=9, linespacing=1.35, multialignment="left"
-        )
-    boxes = [
-        _draw_node(axes, node, _LETTERS[number] if lettered else plain(node.label), place)
-        for number, (node, place) in enumerate(zip(nodes, places, strict=True))
-    ]
+    axes.set_xlabel(
+        "\n".join(lines), loc="left", fontsize=9, linespacing=1.35, multialignment="left"
+    )
+    boxes = [_draw_node(axes, node, place) for node, place in zip(nodes, places, strict=True)]
     add_note(figure, note)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
-    taken = [box.get_window_extent().padded(7) for box in boxes]
+    taken, crowded = [box.get_window_extent().padded(7) for box in boxes], []
     for arrow in sorted(arrows, key=lambda arrow: not arrow.likely):
         ends = [(places[end], boxes[end].get_bbox_patch()) for end in (arrow.source, arrow.target)]
         colour = INK if arrow.likely else FAINT
@@ -99,8 +123,8 @@ def draw_diagram(
                 taken.append(label.get_window_extent().padded(2))
                 break
         else:
-            label.remove()
-    return figure
+            crowded.append(arrow)
+    return figure, crowded
 
 
 def on_circle(count: int, arrows: Sequence[Arrow] = ()) -> Floats:
@@ -119,11 +143,18 @@ def on_circle(count: int, arrows: Sequence[Arrow] = ()) -> Floats:
     return places
 
 
-def _draw_node(axes: Axes, node: Node, label: str, place: Floats) -> Text:
+def _draw_node(axes: Axes, node: Node, place: Floats) -> Text:
     outline = {"ec": COLOURS[2] if node.stable else INK, "ls": "-" if node.holds else "--"}
     box = {"boxstyle": "round,pad=0.35", "fc": "#dff3ec" if node.stable else "white"} | outline
     return axes.text(
-        place[0], place[1], label, ha="center", va="center", fontsize=9.5, bbox=box, zorder=4
+        place[0],
+        place[1],
+        plain(node.label),
+        ha="center",
+        va="center",
+        fontsize=9.5,
+        bbox=box,
+        zorder=4,
     )
 
 

@@ -14,7 +14,16 @@ from equisel.games.families.sudoku import SudokuGame
 from equisel.games.families.table import TableGame
 from equisel.markov.states import State
 from equisel.numerics.spelling import spell_label, spell_number
-from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
+from equisel.plot.canvas import (
+    COLOURS,
+    FAINT,
+    INK,
+    add_note,
+    drawing,
+    new_figure,
+    plain,
+    round_ticks,
+)
 
 _WIDEST_TABLE, _MOST_DOTS = 6, 2500
 
@@ -54,10 +63,14 @@ def reward_map(game: AllocationGame, state: State = None) -> Figure:
     image = axes.imshow(np.ma.array(game.reward, mask=game.obstacles), cmap="Oranges")
     figure.colorbar(image, ax=axes, shrink=0.7, label="reward")
     if state is not None:
-        rows, columns = np.argwhere(~game.obstacles)[game.states.encode(state)].T
-        axes.scatter(columns, rows, 45, COLOURS[0], edgecolors="white")
+        cells, counts = np.unique(game.states.encode(state), return_counts=True)
+        rows, columns = np.argwhere(~game.obstacles)[cells].T
+        axes.scatter(columns, rows, 45 * counts, COLOURS[0], edgecolors="white")
     axes.locator_params(integer=True, nbins=6)
-    add_note(figure, "Dark cells are obstacles." + " Dots are sensors." * (state is not None))
+    note = "Grey cells are obstacles. " * bool(game.obstacles.any())
+    add_note(
+        figure, note + "Dots are sensors, larger where they share a cell." * (state is not None)
+    )
     return figure
 
 
@@ -99,11 +112,11 @@ def payoff_table(game: TableGame, state: State = None) -> Figure:
     image = axes.imshow(
         game.welfares().reshape(game.shape), cmap="Blues", aspect="auto", alpha=0.55
     )
-    figure.colorbar(image, ax=axes, label="welfare", aspect=12)
     axes.set(title="Payoffs", xlabel="second player", ylabel="first player")
     axes.spines[:].set_color(FAINT)
     nash = np.argwhere(game.nash_mask().reshape(game.shape))
     if not spelled:
+        round_ticks(figure.colorbar(image, ax=axes, label="welfare", aspect=12).ax.yaxis)
         axes.locator_params(integer=True, nbins=6)
         axes.scatter(*nash[:_MOST_DOTS].T[::-1], s=14, c=COLOURS[1])
         add_note(
@@ -111,19 +124,22 @@ def payoff_table(game: TableGame, state: State = None) -> Figure:
         )
         return figure
     ticks, scale = game.payoff_ticks()
+    payoffs, digits = scale.value(ticks), 6 if columns <= 3 else 3
+    rounded = any(float(spell_number(x, digits)) != x for x in payoffs.flat)
     for row, column in np.ndindex(game.shape):
-        text = (", " if columns <= 2 else "\n").join(
-            spell_number(x, 3) for x in scale.value(ticks[:, row, column])
-        )
+        pair = [spell_number(x, digits) for x in payoffs[:, row, column]]
+        text = (", " if len("".join(pair)) * columns <= 20 else "\n").join(pair)
         weight = "bold" if [row, column] in nash.tolist() else "normal"
         axes.text(column, row, text, ha="center", va="center", size=9, weight=weight)
     for axis, labels, most in zip(
-        (axes.yaxis, axes.xaxis), game.actions, (12, 34 // columns), strict=True
+        (axes.yaxis, axes.xaxis), game.actions, (12, 30 // columns), strict=True
     ):
         axis.set_ticks(range(len(labels)), [plain(spell_label(label), most) for label in labels])
     add_note(
         figure,
-        "The first player's payoff comes first." + " Nash equilibria are bold." * bool(len(nash)),
+        "The first player's payoff comes first. A darker cell has more welfare."
+        + f" Payoffs are rounded to {digits} digits." * rounded
+        + " Nash equilibria are bold." * bool(len(nash)),
     )
     return figure
 

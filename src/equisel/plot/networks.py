@@ -43,7 +43,10 @@ def network(game: NetworkGame, state: State = None) -> Figure:
         axes.scatter(*places.T, s=size, zorder=3)
     else:
         actions = game.states.encode(state)[shown]
-        for rank, (action, _) in enumerate(Counter(actions.tolist()).most_common()):
+        used = [action for action, _ in Counter(actions.tolist()).most_common()]
+        # With few actions, each keeps its colour from one state to the next.
+        few = game.shape[0] <= len(COLOURS)
+        for rank, action in ((x, x) for x in sorted(used)) if few else enumerate(used):
             label = (
                 plain(spell_label(game.states.labels[0][action]), 20)
                 if rank < len(COLOURS)
@@ -65,7 +68,9 @@ def formed_network(game: FormationGame, state: State = None) -> Figure:
     nodes = [Node(str(player), stable=False) for player in range(len(game.shape))]
     arrows = [Arrow(*link, "") for link in ([] if state is None else game.links(state))]
     note = "An arrow leads from the player who pays for the link."
-    return draw_diagram("The network", nodes, on_circle(len(nodes)), arrows, note, bend=0.15)
+    return draw_diagram(
+        "The network", nodes, on_circle(len(nodes), arrows), arrows, note, bend=0.15
+    )
 
 
 @drawing(RoadGame, "roads")

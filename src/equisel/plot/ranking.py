@@ -7,12 +7,20 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from equisel.numerics.spelling import spell_label, spell_number
-from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
+from equisel.plot.canvas import (
+    COLOURS,
+    FAINT,
+    INK,
+    add_note,
+    drawing,
+    line_styles,
+    new_figure,
+    plain,
+)
 from equisel.studies.alpharank import Ranking
 from equisel.studies.alpharank_sweep import Rankings
 
 _SEATS, _BARS, _FAINT_LINES = 4, 12, 30
-_DASHES = ("-", "--", "-.", ":")
 
 
 @drawing(Ranking, "scores")
@@ -63,10 +71,10 @@ def scores_by_alpha(rankings: Rankings) -> Figure:
         named = [agent for agent in curves if agent in highest[: len(COLOURS)]]
         for agent in highest[len(COLOURS) :][:_FAINT_LINES]:
             axes.plot(places[inner], curves[agent][inner], color=FAINT, linewidth=0.5)
-        for number, agent in enumerate(named):
-            style = {"color": COLOURS[number], "clip_on": False}
-            line = {"linestyle": _DASHES[number % len(_DASHES)], "marker": "." * (len(alphas) < 8)}
-            axes.plot(places[inner], curves[agent][inner], label=_name(agent), **style, **line)
+        for number, (agent, line) in enumerate(zip(named, line_styles(), strict=False)):
+            style = {"color": line["color"], "clip_on": False}
+            line |= style | {"marker": "." * (len(alphas) < 8)}
+            axes.plot(places[inner], curves[agent][inner], label=_name(agent), **line)
             # Smaller and smaller, so that agents who tie in the limit all stay in sight.
             axes.plot(
                 places[~inner], curves[agent][~inner], "o", markersize=11 - 1.5 * number, **style

@@ -1,5 +1,6 @@
 """A comparison as a page: the verdict first, and then the figures."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,7 +9,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from equisel.errors import InputError
+from equisel.errors import InputError, TooLargeError
 from equisel.markov.chain import Chain
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.stability import stability
@@ -19,7 +20,7 @@ from equisel.report.page import inline, render
 from equisel.studies.comparison import Comparison
 from equisel.studies.comparison_text import footnotes, introduction, tables
 
-_ALL_LEVELS, _SOME_LEVELS = 8, 4
+_ALL_LEVELS, _SOME_LEVELS, _NAMED_RULES = 8, 4, 3
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Section:
         """The figure, or the reason why there is none."""
         try:
             self.figures.append(inline(draw()))
-        except InputError as reason:
+        except (InputError, TooLargeError) as reason:
             remark = f"{str(reason)[0].upper()}{str(reason)[1:]}."
             self.remarks += [remark] * (remark not in self.remarks)
 
@@ -42,11 +43,14 @@ def html_report(comparison: Comparison) -> str:
     if not isinstance(comparison, Comparison):
         raise InputError(f"a report is made from the result of compare, not {comparison!r:.60}")
     sections = []
-    with task("Drawing the report") as advance:
+    with task("Drawing the report") as advance, warnings.catch_warnings():
+        # Labels stay text, so the reader's fonts draw what Matplotlib's lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         for section in _sections(comparison):
             sections.append(section)
             advance(1)
-    rules = " against ".join(outcome.rule.name for outcome in comparison.outcomes)
+    names = [outcome.rule.name for outcome in comparison.outcomes]
+    rules = " against ".join(names) if len(names) <= _NAMED_RULES else f"{len(names)} rules"
     return render(
         "comparison.html",
         title=f"{spell_label(comparison.game.title) or 'A game'}: {rules}",
@@ -100,12 +104,12 @@ def _traps(comparison: Comparison) -> Iterator[Section]:
             section.add(cycles.level(level).plot)
         if len(levels) < cycles.root.order:
             section.remarks.append(
-                f"Of {spell_count(cycles.root.order)} levels, those are drawn at which the "
-                "deepest traps form, and the last at which the stable states have a rival."
+                f"Shown: {len(levels)} of {spell_count(cycles.root.order)} levels"
+                + (", where the deepest traps form and end." if cycles.traps(1) else ".")
             )
         yield section
     if unlisted:
-        why = f"No cycles are drawn for {' and '.join(unlisted)}: that needs every state listed."
+        why = f"No cycles are drawn for {' and '.join(unlisted)}: that needs a chain to list."
         yield Section("Traps", [why])
 
 

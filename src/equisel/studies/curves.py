@@ -15,6 +15,7 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates
 from equisel.numerics.arrays import Bools, Floats
 from equisel.simulation.estimate import proportion_of
+from equisel.studies.compare import choose_temperature
 from equisel.studies.comparison import Comparison
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import Outcome
@@ -23,7 +24,9 @@ from equisel.studies.solved import mean_time
 from equisel.studies.trials import Trials, at_level
 
 _T = TypeVar("_T")
-_PATIENCE_SECONDS, _POINTS, _SMALL_CHAIN, _LONGEST_STAY, _STAYS = 4.0, 60, 600, 4000, 200
+_PATIENCE_SECONDS, _POINTS, _SMALL_CHAIN, _LONGEST_STAY, _STAYS = 4.0, 60, 600, 4000, 100
+# A line needs fewer runs than a printed figure, and a point on a logarithmic axis fewer still.
+_LINE_RUNS, _POINT_RUNS = 200, 20
 _LONGEST_TIME = 1e60
 
 
@@ -52,7 +55,8 @@ def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, 
     def estimate() -> tuple[Curve, Floats]:
         trials = _trials(comparison, outcome)
         early = times[times <= max(trials.step_limit, comparison.horizon or 0)]
-        runs = trials.run(comparison.T, early[-1], record="welfare", times=early)
+        count = min(trials.runs_of(4 * early[-1]), _LINE_RUNS)
+        runs = trials.run(comparison.T, early[-1], count, record="welfare", times=early)
         return Curve(early, *runs.mean_path("welfare")), runs.recorded["welfare"].std(
             axis=0, ddof=1
         )
@@ -70,7 +74,10 @@ def arrival_at_nash(comparison: Comparison, outcome: Outcome) -> Curve:
     def estimate() -> Curve:
         trials = _trials(comparison, outcome)
         early = times[times <= trials.step_limit]
-        runs = trials.run(comparison.T, early[-1], until="nash")
+        # Where no run of the comparison arrived, the line is flat and every run goes to the end.
+        most = _LINE_RUNS if outcome.first_equilibria else _POINT_RUNS
+        count = min(trials.runs_of(early[-1]), most)
+        runs = trials.run(comparison.T, early[-1], count, until="nash")
         return _shares(early, runs.stopped[:, None] & (runs.steps[:, None] <= early))
 
     return _either(outcome, solve, estimate)
@@ -94,7 +101,7 @@ def stay_at_optimum(comparison: Comparison, outcome: Outcome) -> Curve:
     def estimate() -> Curve:
         trials = Trials(starting_at(game, best.state), outcome.rule, comparison.seed)
         # Welfare is recorded at every step, and a step of a large game takes time to score.
-        steps = int(np.clip(10**8 / (_STAYS * game.states.players), 10, _LONGEST_STAY))
+        steps = int(np.clip(2 * 10**7 / (_STAYS * game.states.players), 10, _LONGEST_STAY))
         runs = trials.run(comparison.T, steps, _STAYS, record="welfare", times=steps + 1)
         stayed = np.minimum.accumulate(
             at_level(game, runs.recorded["welfare"], best.welfare), axis=1
@@ -108,7 +115,10 @@ def stay_at_optimum(comparison: Comparison, outcome: Outcome) -> Curve:
 def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[float, Measure]:
     """The mean steps to the optimum, at temperatures around the comparison's."""
     game, times = comparison.game, {}
-    centre = comparison.T if 0 < comparison.T < math.inf else 1.0
+    centre = comparison.T
+    if not 0 < centre < math.inf:
+        outcomes = comparison.outcomes
+        centre = choose_temperature(game, [x.rule for x in outcomes], [x.chain for x in outcomes])
     for temperature in (centre / share for share in (0.2, 0.4, 0.7, 1, 1.5, 2)):
         if temperature == comparison.T and outcome.time_to_optimum is not None:
             times[temperature] = outcome.time_to_optimum
@@ -118,7 +128,8 @@ def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[f
             return mean_time(chain.at(T), game.optimum_mask(), game.start)
 
         def estimate(T: float = temperature) -> Measure:
-            return _trials(comparison, outcome).time_to(T, comparison.best_welfare)
+            trials, goal = _trials(comparison, outcome), {"welfare": comparison.best_welfare}
+            return Measure.of(trials.run(T, trials.step_limit, _POINT_RUNS, until=goal).mean_steps)
 
         times[temperature] = _either(outcome, solve, estimate)
     return times
@@ -155,7 +166,7 @@ def _past(comparison: Comparison, figure: str) -> float:
 
 
 def _times(last: float) -> Floats:
-    return np.unique(np.rint(np.geomspace(1, max(last, 2), _POINTS)))
+    return np.unique(np.rint(np.geomspace(1, float(max(last, 2)), _POINTS)))
 
 
 def _shares(times: Floats, happened: Bools) -> Curve:
