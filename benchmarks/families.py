@@ -79,8 +79,8 @@ def million_steps_a_second(game: Any, name: str) -> float | str:
     job = partial(es.simulate, game, rule, T, seed=1, threads=1, skip=False)
     try:
         job(steps=1)
-        set_up, steps = seconds(partial(job, steps=0), 1), 4
-        while (taken := seconds(partial(job, steps=steps), 1) - set_up) < _ENOUGH_SECONDS + set_up:
+        set_up, steps = seconds(partial(job, steps=0), 2), 4
+        while (taken := seconds(partial(job, steps=steps), 2) - set_up) < _ENOUGH_SECONDS + set_up:
             steps *= 3
     except (es.InputError, es.TooLargeError):
         return "refused"
