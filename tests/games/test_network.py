@@ -46,6 +46,7 @@ def test_every_form_of_a_graph_gives_one_game():
         nx.to_numpy_array(graph),
         edges,
     ]
+    forms += [set(edges), list(graph.edges), nx.to_dict_of_lists(graph)]
     for form in forms:
         game = pickle.loads(pickle.dumps(es.games.network(STAG_HUNT, form, ["S", "H"])))
         assert game.payoffs(("S", "S", "H", "S")) == (4, 8, 6, 4)

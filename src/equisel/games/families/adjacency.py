@@ -1,6 +1,7 @@
 """Who neighbours whom, from any of the usual ways to give a graph."""
 
 import sys
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,6 +61,14 @@ def _distinct(links: Longs) -> Longs:
 
 def _read_edges(graph: Any) -> tuple[int, Any, bool]:
     """The number of players, the pairs, and whether each edge should be listed both ways."""
+    graph = sorted(graph, key=repr) if isinstance(graph, Set) else graph
+    if isinstance(graph, Mapping) or _has_labels(graph):
+        import networkx as nx
+
+        try:
+            graph = nx.Graph(graph if isinstance(graph, Mapping) else nx.from_edgelist(graph))
+        except (nx.NetworkXError, TypeError, ValueError):
+            raise InputError("a graph of labels is {node: neighbours} or pairs of nodes") from None
     if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
         number = {node: place for place, node in enumerate(graph.nodes)}
         ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
@@ -92,6 +101,14 @@ def _read_edges(graph: Any) -> tuple[int, Any, bool]:
             "pass `matrix != 0` to ignore weights"
         )
     return graph.shape[0], np.column_stack(graph.nonzero()), True
+
+
+def _has_labels(graph: Any) -> bool:
+    """Whether this is a list of pairs whose ends are not all numbers."""
+    if not isinstance(graph, list | tuple):
+        return False
+    pairs = (pair for pair in graph if isinstance(pair, list | tuple) and len(pair) == 2)
+    return any(isinstance(end, str | tuple) for pair in pairs for end in pair)
 
 
 def _lists_edges(graph: Any) -> bool:

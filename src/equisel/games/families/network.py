@@ -185,8 +185,9 @@ def network(A: Any, graph: Any, actions: Any = None) -> Game:
     """Each player is a node of `graph`, and gets the sum of `A` over its neighbours.
 
     `graph` is a NetworkX graph, whose players are in the order of `graph.nodes`; an adjacency
-    matrix, sparse or dense; or an array of edges, as pairs of player numbers. Edges have no
-    direction and no weight, and one that is listed twice counts once.
+    matrix, sparse or dense; edges, as pairs of player numbers or of labels; or
+    ``{node: neighbours}``. Labels are in NetworkX's order. Edges have no direction and no weight,
+    and one that is listed twice counts once.
     """
     (matrix, scale), adjacency = square_matrix(A), read_graph(graph)
     players, kinds = len(adjacency.starts) - 1, len(matrix)
