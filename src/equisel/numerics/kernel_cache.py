@@ -26,6 +26,15 @@ _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (equisel[\w.]*) import", re.MULTILINE)
 
 
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+# A file that has changed since may not be the one that this process imported.
+_STAMPS = {path: _stamp(path) for path in (_SOURCE_ROOT / "equisel").rglob("*.py")}
+
+
 @functools.cache
 def cache_directory() -> Path:
     return Path(os.environ.get("EQUISEL_CACHE_DIR") or platformdirs.user_cache_dir("equisel"))
@@ -66,14 +75,17 @@ class KernelCache:
                 outdated.unlink()
 
     def _path(self, signature: Any, codegen: Any) -> Path | None:
-        """None where the kernel holds code from outside the package, which may change unseen."""
+        """None where the kernel's code is not known: from outside the package, or since edited."""
         arguments, _ = sigutils.normalize_signature(signature)
         modules = {self._module, *_modules_of(arguments)}
         if not all(is_own(module) for module in modules):
             return None
         machine = (sys.version, numba.__version__, np.__version__, codegen.magic_tuple())
         variant = _digest(repr((machine, [str(argument) for argument in arguments])).encode())
-        sources = b"".join(_source(module) for module in sorted(_with_imports(modules)))
+        needed = sorted(_with_imports(modules))
+        if any(_source(module) is None for module in needed):
+            return None
+        sources = b"".join(_source(module) or b"" for module in needed)
         return cache_directory() / f"{self._name}-{variant}" / _digest(sources)
 
 
@@ -102,13 +114,18 @@ def _modules_of(argument_types: Any) -> Iterator[str]:
 def _with_imports(modules: set[str]) -> set[str]:
     found, waiting = set(modules), list(modules)
     while waiting:
-        imported = {name.decode() for name in _IMPORT.findall(_source(waiting.pop()))}
+        imported = {name.decode() for name in _IMPORT.findall(_source(waiting.pop()) or b"")}
         waiting.extend(imported - found)
         found |= imported
     return found
 
 
 @functools.cache
-def _source(module: str) -> bytes:
+def _source(module: str) -> bytes | None:
+    """The module's file as it was when this process started, or None if it has changed."""
     path = _SOURCE_ROOT.joinpath(*module.split("."))
-    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+    path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    with suppress(FileNotFoundError):
+        source = path.read_bytes()
+        return source if _STAMPS.get(path) == _stamp(path) else None
+    return None

@@ -1,0 +1,65 @@
+import dataclasses
+import pickle
+
+import numpy as np
+import pytest
+
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.record import Record
+
+
+class Counter(Record):
+    total: np.ndarray
+
+    def step(self):
+        return 1
+
+    def add(self, times):
+        self.total[0] += times * self.step()
+
+    def add_either(self, first, one, other):
+        self.add(one if first else other)
+
+
+class Doubler(Counter):
+    def step(self):
+        return 2
+
+
+class Pair(Record):
+    left: Counter
+    right: Counter
+
+
+def count(pair, first):
+    pair.left.add_either(first, 3, 50)
+    pair.right.add_either(not first, 3, 50)
+    return pair.left.total[0], pair.right.total[0]
+
+
+@pytest.mark.parametrize("run", [count, lean_kernel(count)], ids=["in Python", "in a kernel"])
+def test_methods_follow_the_class_and_take_conditional_arguments(run):
+    pair = Pair(Counter(np.zeros(1)), Doubler(np.zeros(1)))
+    assert run(pair, True) == (3, 100)
+    assert run(pair, False) == (53, 106)
+    assert (pair.left.total[0], pair.right.total[0]) == (53, 106)
+    assert run(pickle.loads(pickle.dumps(pair)), True) == (56, 206)
+
+
+def test_a_record_is_frozen():
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        Counter(np.zeros(1)).total = np.ones(1)
+
+
+def test_a_class_defined_again_gets_its_own_code():
+    read, found = lean_kernel(lambda record: record.value()), []
+    for number in (1, 2):
+
+        class Constant(Record):
+            unused: int
+
+            def value(self, number=number):
+                return number
+
+        found.append(read(Constant(0)))
+    assert found == [1, 2]
