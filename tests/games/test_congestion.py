@@ -49,6 +49,13 @@ def test_resources_may_have_names_and_costs_may_be_functions():
     assert game.loads(("B", "F", "B")) == {"bridge": 2, "ferry": 1}
 
 
+def test_a_mapping_is_read_by_its_values():
+    game = es.games.congestion({1: [[0]], 0: [[0], [1]]}, [{2: 7, 1: 5}, 6])
+    assert (game.payoffs((0, 0)), game.payoffs((1, 0))) == ((-7, -7), (-6, -5))
+    roads = es.games.road_congestion([("a", "b", [0, 1])], {("a", "b"): 3}, routes=1e30)
+    assert roads.payoffs(roads.states[0]) == (-3, -3, -3)
+
+
 def test_braess_paradox():
     roads = [("s", "a", [0, 1]), ("a", "t", 7), ("s", "b", 7), ("b", "t", [0, 1])]
     before = es.games.road_congestion(roads, [("s", "t", 6)])
@@ -81,10 +88,13 @@ def test_a_large_map_needs_a_number_of_routes():
 def test_ten_thousand_drivers_keep_their_totals_without_drift():
     costs = [math.sqrt, lambda users: 80.0, lambda users: math.log1p(users) * 9]
     game = es.games.congestion([[[0], [1], [2]]] * 10_000, costs)
-    runs = es.simulate(game, "log-linear", T=20, steps=10**6, seed=1, record="welfare")
-    users = Counter(runs.final[0].tolist())
+    play = game.play()
+    play.reset()
+    for driver, road in np.random.default_rng(1).integers((10_000, 3), size=(20_000, 2)).tolist():
+        play.move(driver, road)
+    users = Counter(play.state.tolist())
     expected = -math.fsum(count * costs[road](count) for road, count in users.items())
-    assert runs.recorded["welfare"][0, -1] == pytest.approx(expected, rel=2e-15)
+    assert game.scale.value(play.welfare()) == pytest.approx(expected, rel=1e-15, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +108,7 @@ def test_ten_thousand_drivers_keep_their_totals_without_drift():
         ([], [[1]], "empty"),
         ([[[]]], [], "no resource"),
         ([[[0]]], [[math.nan]], "finite"),
+        ([[[0]]], [{0: 1}], "keys are 1, 2"),
     ],
 )
 def test_bad_routes_are_refused_with_the_cause(routes, costs, cause):

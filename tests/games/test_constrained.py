@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -80,6 +82,23 @@ def test_a_second_constraint_adds_to_the_first():
     assert game.allowed(0, "U") == ["U", "D"]
     assert game.play().most_choices(1) == 2
     assert game.unconstrained().allowed(1, "L") == ["L", "M", "R"]
+
+
+def test_equal_keys_promise_equal_choices_and_gains():
+    line, ring = {0: [1], 1: [0, 2], 2: [1]}, {0: [1], 1: [2], 2: [0]}
+    free = es.games.network([[3, 0, 1], [1, 2, 0], [0, 1, 5]], [(0, 1), (1, 2), (2, 3), (3, 0)])
+    game = es.games.constrained(free, {0: line, 1: ring, 2: dict(line)})
+    play, menus, holders = game.play(), {}, defaultdict(set)
+    for state in game.states:
+        play.state[:] = state
+        play.reset()
+        for player in range(4):
+            choices = [play.choice(player, option) for option in range(play.choices(player))]
+            menu = state[player], [(action, play.payoff(player, action)) for action in choices]
+            assert menus.setdefault(play.situation(player), menu) == menu
+            holders[play.situation(player)].add(player)
+    assert min(menus) >= 0
+    assert set(map(frozenset, holders.values())) == set(map(frozenset, [{0, 2}, {1}, {3}]))
 
 
 def test_a_files_text_keys_name_numbered_actions():

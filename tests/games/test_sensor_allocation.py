@@ -94,11 +94,41 @@ def test_detection_may_be_a_function_of_straight_distance():
     assert game.welfare(game.start) == pytest.approx(expected.sum(), rel=1e-15)
 
 
+WINDOW = [[0, 0.25, 0], [0.25, 0.5, 0.25], [0, 0.25, 0]]
+
+
+@pytest.mark.parametrize(
+    "detection",
+    [
+        {1: 0.25, 0: 0.5},
+        [{"0": "1/2", "1": "1/4"}] * 3,
+        WINDOW,
+        [WINDOW] * 3,
+        np.pad(WINDOW, 4),
+        lambda distance, peak=0.5: peak / 2**distance * (distance < 2),
+        lambda cell, position: {0: 0.5, 1: 0.25}.get(steps(cell, position), 0),
+    ],
+)
+def test_every_form_of_detection_gives_one_game(detection):
+    reward, start = [[4, 1], [1, 3]], np.array([(0, 0), (1, 1), (0, 0)])
+    game = es.games.sensor_allocation(reward, start, detection, [(0, 1), (1, 0)])
+    _, welfare = definition(reward, [[0.5, 0.25]] * 3)
+    assert game.start == ((0, 0), (1, 1), (0, 0))
+    assert game.welfares().tolist() == [welfare(x) for x in game.states]
+
+
+def test_a_sensor_may_look_one_way():
+    game = es.games.sensor_allocation([[1, 2, 4]], 1, lambda cell, at: 0.5 * (cell[1] > at[1]))
+    assert game.welfares().tolist() == [3, 2, 0]
+    assert game.coverage([(0, 1)]).tolist() == [[0, 0, 0.5]]
+
+
 def test_fifty_sensors_on_a_large_grid_take_little_room_and_do_not_drift():
     reward = np.random.default_rng(0).random((100, 100))
     game = es.games.sensor_allocation(reward, [(50, 50)] * 50, [1, 0.7, 0.4, 0.1])
     assert len(pickle.dumps(game)) < 2 * 10**6
-    runs = es.simulate(game, "binary-log-linear", T=0.1, steps=10**5, seed=0, record="welfare")
+    settings = {"T": 0.1, "steps": 10**5, "seed": 0, "record": "welfare", "skip": False}
+    runs = es.simulate(game, "binary-log-linear", **settings)
     (final,), path = runs.final_states, runs.recorded["welfare"][0]
     assert path[-1] == game.welfare(final) > 10 * path[0]
     assert path[-1] == pytest.approx((reward * game.coverage(final)).sum(), rel=1e-14)
@@ -117,6 +147,10 @@ def test_too_many_sensors_are_refused_before_allocating():
         ({"sensors": [(0, 1)], "obstacles": [(0, 1)]}, r"no action \(0, 1\)"),
         ({"detection": [1.5]}, "from 0 to 1"),
         ({"detection": [[1], [1], [1]]}, "each of the 2 sensors"),
+        ({"detection": {1: 0.5}}, "keys are 0, 1"),
+        ({"detection": lambda distance: [0.5][distance]}, r"detection\(1\) raised IndexError"),
+        ({"detection": lambda cell, position: position[0] / 2}, "offset"),
+        ({"sensors": np.array(2)}, "number of sensors"),
         ({"obstacles": [(2, 0)]}, "outside the grid"),
         ({"obstacles": ["##", "##"]}, "every cell"),
         ({"obstacles": np.eye(2, dtype=int)}, "both as cells and as a mask"),

@@ -55,6 +55,7 @@ def test_a_point_on_the_circle_is_covered():
         (([(0, 0)], [0, -1], [0, 1], range(3)), "negative"),
         (([(0, 0)], [0, 1], [0, 1], 20), "coordinates along each axis"),
         (([(0, 0)], [[0, 1], [0, 1]], [0, 1], range(3)), "each of the 1 sensors"),
+        (([(0, 0)], [0, 1], {0: 0, 1: 5}, range(3)), "not a mapping"),
         (([0, 0], [0, 1], [0, 1], range(3)), "list of points"),
     ],
 )

@@ -46,7 +46,7 @@ def test_the_potential_is_minus_half_the_sum_over_all_cells():
 @pytest.mark.parametrize("T", [0.25, 0.4])
 def test_log_linear_learning_solves_the_talks_puzzle(T):
     game = es.example("sudoku")
-    runs = es.simulate(game, "log-linear", T=T, steps=10**8, seed=0, until={"welfare": 0})
+    runs = es.simulate(game, "log-linear", T, 10**8, seed=0, until={"welfare": 0}, skip=False)
     grid = game.grid(runs.final_states[0])
     assert half_of_all_repeats(grid) == 0
     assert grid[0].tolist() == [3, 6, 8, 7, 2, 9, 4, 5, 1]
@@ -55,8 +55,14 @@ def test_log_linear_learning_solves_the_talks_puzzle(T):
 
 def test_best_replies_get_stuck():
     game = es.example("sudoku")
-    runs = es.simulate(game, "best-reply:ties=stay", T=0, steps=20_000, runs=10, seed=0)
+    # At no noise, log-linear learning takes a best reply.
+    runs = es.simulate(game, "log-linear", 0, 20_000, runs=10, seed=0, until="nash", skip=False)
     assert all(game.is_nash(x) and game.welfare(x) < 0 for x in runs.final_states)
+
+
+@pytest.mark.parametrize("row", ["1,.,_,0", [1, None, "", 0.0], "1.|..", np.array([1, 0, 0, 0])])
+def test_every_way_to_write_a_blank(row):
+    assert es.games.sudoku([row, *["...."] * 3]).puzzle[0].tolist() == [1, 0, 0, 0]
 
 
 def test_an_empty_small_grid_has_288_solutions():
@@ -81,7 +87,7 @@ def test_a_puzzle_with_no_solution_has_optima_all_the_same():
         ("1... .1.. .... ....", "digit 1 twice in box 1"),
         ("1234 3412 2143 4321", "no blank"),
         ([[0] * 8] * 2, "rows"),
-        (7, "text or rows"),
+        (np.array(7), "text or rows"),
     ],
 )
 def test_a_bad_puzzle_is_refused_with_the_cause(puzzle, cause):

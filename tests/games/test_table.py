@@ -98,6 +98,9 @@ def test_prices_of_anarchy_and_stability():
         (lambda: es.games.symmetric(np.eye(2), "abc"), "2 actions"),
         (lambda: es.games.symmetric(np.eye(2), "aa"), "twice"),
         (lambda: es.games.symmetric(np.eye(2), "ab").payoffs(("a", "c")), "no action 'c'"),
+        (lambda: es.games.symmetric(np.eye(2), {"a", "b"}), "no order"),
+        (lambda: es.games.symmetric(np.eye(2)).allowed(2, 0), "no player 2"),
+        (lambda: es.games.symmetric(np.eye(2)).price("Anarchy"), "'anarchy' or"),
         (lambda: es.games.common_payoff([[], []]), "at least 1"),
     ],
 )

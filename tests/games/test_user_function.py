@@ -28,6 +28,45 @@ def test_a_payoff_function_gives_the_game_of_its_table(prepare):
 
 
 @either_way
+def test_welfare_is_the_common_payoff_where_there_is_one(prepare):
+    common = prepare(lambda i, x: TABLES[0, x[0], x[1], x[2]] + (0.1 + 0.2 if i else 0.3))
+    game = es.games.from_function(common, SHAPE)
+    expected = pytest.approx(TABLES[0].ravel() + 0.3)
+    assert [game.welfare(x) for x in game.states] == expected
+    assert [game.potential(x) for x in game.states] == expected
+    assert game.welfares() == expected
+    assert es.games.from_function(common, SHAPE, common=False).welfares() / 3 == expected
+
+
+def test_payoffs_that_are_equal_in_most_profiles_are_summed_in_all():
+    def payoff(i, x):
+        return 1 + i * x.all()
+
+    assert es.games.from_function(payoff, [2] * 10).welfare([0] * 10) == 10
+    with pytest.raises(es.InputError, match="common=True"):
+        es.games.from_function(payoff, [2] * 3, common=True).optima()
+
+
+def test_a_large_game_has_a_common_payoff_until_a_profile_disagrees():
+    assert es.games.from_function(lambda i, x: x[i], [2] * 50).welfare([1] * 50) == 50
+    game = es.games.from_function(lambda i, x: x.sum() + i * x.all(), [2] * 50)
+    assert game.welfare([0] + [1] * 49) == 49
+    with pytest.raises(es.InputError, match="common=False"):
+        game.welfare([1] * 50)
+
+
+@pytest.mark.parametrize("shape", [3, [[0, 1], [0, 1]], {2: 2, 3: 4}, [2, 0], []])
+def test_a_bad_shape_is_refused(shape):
+    with pytest.raises(es.InputError, match="number of actions"):
+        es.games.from_function(look_up, shape)
+
+
+def test_too_many_actions_are_refused():
+    with pytest.raises(es.TooLargeError, match="1e18 actions"):
+        es.games.from_function(look_up, [2, 10**18])
+
+
+@either_way
 def test_a_welfare_function_pays_marginal_contributions(prepare):
     game = es.games.from_welfare(prepare(lambda x: TABLES[0, x[0], x[1], x[2]]), SHAPE)
 
@@ -44,7 +83,7 @@ def test_plain_and_compiled_functions_play_the_same_runs_on_any_threads():
         return float(np.sum(x[1:] == x[:-1]))
 
     plain, compiled = (es.games.from_welfare(f, [3] * 40) for f in (welfare, numba.njit(welfare)))
-    settings = {"T": 0.3, "steps": 1000, "runs": 4, "seed": 1, "record": "welfare"}
+    settings = {"T": 0.3, "steps": 1000, "runs": 4, "seed": 1, "record": "welfare", "skip": False}
     one = es.simulate(plain, "log-linear", threads=2, **settings)
     other = es.simulate(compiled, "log-linear", threads=1, **settings)
     assert np.array_equal(one.final, other.final)
@@ -77,14 +116,14 @@ def test_welfares_tie_at_their_own_magnitude(gain):
         assert game.nash() == game.optima() == [(1,), (2,)]
         assert list(es.stability(es.chain(game, "log-linear")).stable) == [(1,), (2,)]
         assert game.is_nash((1,))
-    runs = es.simulate(free, "best-reply", T=0, steps=1, start=(0,), runs=30, seed=0)
+    runs = es.simulate(free, "log-linear", T=0, steps=1, start=(0,), runs=30, seed=0, skip=False)
     assert set(runs.final_states) == {(1,), (2,)}
 
 
 @either_way
 def test_an_exception_names_the_profile_and_keeps_its_cause(prepare):
     game = es.games.from_welfare(prepare(lambda x: 1 / (int(x.sum()) - 2)), (2, 2))
-    for job in (game.nash, lambda: es.simulate(game, "log-linear", T=1, steps=10**4, runs=2)):
+    for job in (game.nash, lambda: es.simulate(game, "log-linear", 1, 10**4, runs=2, skip=False)):
         with pytest.raises(es.InputError, match=r"welfare\(\[1, 1\]\) raised Zero") as failure:
             job()
         assert isinstance(failure.value.__cause__, ZeroDivisionError)

@@ -74,7 +74,7 @@ class Game(Drawable):
         """The actions that the player may take after `action`, which is among them."""
         if not isinstance(self.states, Profiles):
             return self.actions[0]
-        play = self.play()
+        play, player = self.play(), self.states.player(player)
         play.state[player] = self.states.action_index(player, action)
         options = [play.choice(player, option) for option in range(play.choices(player))]
         return self.states.labels[player].take(options)
@@ -174,6 +174,8 @@ class Game(Drawable):
 
     def price(self, name: Literal["anarchy", "stability"]) -> Fraction | float:
         """Either price, as a fraction where it is exact."""
+        if name not in ("anarchy", "stability"):
+            raise InputError(f"a price is that of 'anarchy' or 'stability', not {name!r:.40}")
         ticks, scale = self._welfare
         undefined = f"the price of {name} is undefined"
         at_rest = ticks[self.nash_mask()]

@@ -2,19 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from equisel.errors import InputError
+from equisel.errors import InputError, TooLargeError
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering, action_labels
 from equisel.markov.states import State
 from equisel.numerics.arrays import Ints, Longs
-from equisel.numerics.limits import whole_number
-from equisel.numerics.spelling import spell_label, spell_some
+from equisel.numerics.limits import MOST_STATES, whole_number
+from equisel.numerics.spelling import spell_count, spell_label, spell_some
 
 
 class ProfileNumbering(Numbering):
@@ -37,10 +38,16 @@ class Profiles(GameSpace):
     """`shape` is each player's number of actions, and `actions` a list of labels for each."""
 
     def __init__(self, shape: Iterable[int], actions: Any = None) -> None:
-        counts = tuple(shape) if isinstance(shape, Iterable) else ()
-        if not counts:
-            raise InputError(f"a shape lists each player's number of actions; got {shape!r}")
+        is_listed = isinstance(shape, Iterable) and not isinstance(shape, Mapping | set)
+        counts = tuple(shape) if is_listed else ()
+        if not counts or not all(issubclass(kind, Real) for kind in set(map(type, counts))):
+            raise InputError(f"a shape lists each player's number of actions; got {shape!r:.80}")
         checked = {count: whole_number(count, "a number of actions", 1) for count in set(counts)}
+        if (most := max(checked.values())) > MOST_STATES:
+            raise TooLargeError(
+                f"a player has {spell_count(most)} actions, "
+                f"and the limit is {spell_count(MOST_STATES)}"
+            )
         self.shape = tuple(map(checked.__getitem__, counts))
         self.players = len(counts)
         if actions is None:
@@ -73,9 +80,18 @@ class Profiles(GameSpace):
         except InputError as error:
             raise InputError(f"{state!r:.80} is not a state: {error}") from None
 
+    def player(self, key: Any) -> int:
+        """A player's number, which in a file is text."""
+        number = int(key) if isinstance(key, str) and key.isdecimal() else key
+        if not (isinstance(number, int | np.integer) and 0 <= number < self.players):
+            raise InputError(
+                f"there is no player {key!r:.40}: they are numbered 0 to {self.players - 1}"
+            )
+        return int(number)
+
     def action_index(self, player: int, label: Any) -> int:
         """A list stands for the tuple of its items, since files have no tuples."""
-        labels = self.labels[player]
+        labels, label = self.labels[player], label.tolist() if hasattr(label, "tolist") else label
         found = labels.find(tuple(label) if isinstance(label, list) else label)
         if found is None:
             known = spell_some(map(repr, labels[:8]), labels.size)

@@ -92,6 +92,8 @@ def action_labels(given: Any, count: int, owner: str) -> StateSpace:
         return given
     if isinstance(given, np.ndarray):
         given = given.tolist()
+    if isinstance(given, set | frozenset):
+        raise InputError(f"the labels of {owner} are a set, which has no order; give a list")
     if not hasattr(given, "__len__") or len(given) != count:
         raise InputError(f"{owner} has {count} actions, but the labels given are {given!r:.80}")
     return LabelledStates(given)

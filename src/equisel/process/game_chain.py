@@ -1,6 +1,7 @@
 """A game and a rule make a chain."""
 
 from equisel.errors import InputError
+from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.process.adaptive_chain import AdaptiveChain
@@ -16,8 +17,7 @@ from equisel.rules.rule import Rule
 
 def chain(game: Game, rule: Rule | str) -> Chain:
     """The Markov chain of `rule` on `game`, for every noise level. It is built on first use."""
-    if not isinstance(game, Game):
-        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    require_game(game)
     rule = parse_rule(rule)
     if isinstance(rule, RevisionRule | NeighbourhoodLogit):
         return RevisionChain(game, rule)

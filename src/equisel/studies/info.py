@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
+from equisel.games.arguments import require_game
 from equisel.games.dominance import has_risk_dominance, payoff_dominant, risk_dominant
 from equisel.games.equilibria import improve
 from equisel.games.game import Game
@@ -27,9 +28,7 @@ def info(game: Game, exhaustive: bool = False) -> Info:
     Of a game too large to enumerate it says what the game knows and what a short search finds.
     `exhaustive` insists on enumerating.
     """
-    if not isinstance(game, Game):
-        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
-    size = game.states.size
+    size = require_game(game).states.size
     if exhaustive or (size <= MOST_STATES and size * sum(game.shape) <= _MOST_PAYOFFS):
         return Info(game, True, **_equilibria(game), **_potential(game))
     return Info(game, False, **_found_equilibria(game), **_sampled_potential(game))

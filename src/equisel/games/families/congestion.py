@@ -1,6 +1,6 @@
 """Congestion games (the talk's distributed routing): each player pays for the resources it uses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.arguments import by_number, is_list
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
@@ -123,13 +124,14 @@ def congestion(routes: Any, costs: Any, actions: Any = None) -> CongestionGame:
     k users.
 
     `costs` is a list, or a mapping from the resources' names. In place of a list, a resource may
-    have one number or a function of k. A payoff is minus the route's cost. The potential is minus
-    the sum, over resources, of the costs with 1, 2, and so on up to their users.
+    have one number, ``{k: cost}`` or a function of k. A payoff is minus the route's cost. The
+    potential is minus the sum, over resources, of the costs with 1, 2, and so on up to their users.
     """
     named = costs if isinstance(costs, Mapping) else dict(enumerate(_listed(costs, "costs")))
     if not named:
         raise InputError("costs names no resource")
     resources = LabelledStates(named)
+    routes = by_number(routes, "routes") if isinstance(routes, Mapping) else routes
     players = _listed(routes, "routes")
     known: dict[int, tuple[tuple[int, ...], ...]] = {}
     for player, own in enumerate(players):
@@ -169,7 +171,7 @@ def congestion(routes: Any, costs: Any, actions: Any = None) -> CongestionGame:
 
 
 def _listed(given: Any, name: str) -> list[Any]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
+    if not is_list(given):
         raise InputError(f"{name} must be a list, not {given!r:.40}")
     return list(given)
 
@@ -198,6 +200,8 @@ def _cost_row(name: Any, given: Any, most_users: int) -> list[Any]:
         row = [given(users) for users in range(1, most_users + 1)]
     elif isinstance(given, Number | str):
         row = [given] * most_users
+    elif isinstance(given, Mapping):
+        row = by_number(given, f"the costs of resource {name!r:.40}", first=1)
     else:
         row = _listed(given, f"the costs of resource {name!r:.40}")
     if len(row) < most_users:

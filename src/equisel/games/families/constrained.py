@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
@@ -49,8 +50,23 @@ class ConstrainedPlay(WrappedPlay):
         return self.moves.widest[mover]
 
 
+class KeyedConstrainedPlay(ConstrainedPlay):
+    """Players whom the inner game gives one key may differ in their moves, so the rows join it."""
+
+    largest_key: int
+
+    def situation(self, mover: int) -> int:
+        key = self.inner.situation(mover)
+        if key < 0 or key > self.largest_key:
+            return -1
+        return key * len(self.moves.starts) + self.moves.first_row[mover] + 1
+
+
 def constrain(play: Play, moves: Moves) -> Play:
-    return ConstrainedPlay(play.state, play.shape, play, moves)
+    if type(play).situation is Play.situation:
+        return ConstrainedPlay(play.state, play.shape, play, moves)
+    largest_key = 2**63 // len(moves.starts) - 1
+    return KeyedConstrainedPlay(play.state, play.shape, play, moves, largest_key)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,8 +94,7 @@ def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) ->
 
     Staying is always allowed. Players and actions that are left out keep the moves they had.
     """
-    if not isinstance(game, Game):
-        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    require_game(game)
     if not isinstance(game.states, Profiles):
         raise InputError("a population's states are counts, so it has no players to constrain")
     if not isinstance(moves, Mapping) or not all(isinstance(x, Mapping) for x in moves.values()):
@@ -90,8 +105,9 @@ def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) ->
     widest = np.array([play.most_choices(player) for player in range(len(game.shape))], np.int64)
     lengths, targets = [np.zeros(1, dtype=np.int64)], []
     row_count = 0
+    first_row_of: dict[Any, int] = {}
     for key, given in moves.items():
-        player = _player(key, len(game.shape))
+        player = game.states.player(key)
         if first_row[player] >= 0:
             raise InputError(f"the moves of player {player} are given twice")
         rows = _rows(game.states, player, given)
@@ -102,21 +118,17 @@ def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) ->
                 rows[action] = before & rows.get(action, before)
         if len(rows) == game.shape[player]:
             widest[player] = max(map(len, rows.values()))
-        lengths.append(np.zeros(game.shape[player], dtype=np.int64))
-        lengths[-1][list(rows)] = [len(row) for row in rows.values()]
-        targets += [target for action in sorted(rows) for target in sorted(rows[action])]
-        first_row[player], row_count = row_count, row_count + game.shape[player]
+        alike = game.shape[player], frozenset((k, frozenset(row)) for k, row in rows.items())
+        first_row[player] = first_row_of.setdefault(alike, row_count)
+        if first_row[player] == row_count:
+            lengths.append(np.zeros(game.shape[player], dtype=np.int64))
+            lengths[-1][list(rows)] = [len(row) for row in rows.values()]
+            targets += [target for action in sorted(rows) for target in sorted(rows[action])]
+            row_count += game.shape[player]
     table = Moves(first_row, np.concatenate(lengths).cumsum(), np.array(targets, np.int32), widest)
     return ConstrainedGame(
         game.states, game, table, scale=game.scale, title=game.title, start=game.start
     )
-
-
-def _player(key: Any, players: int) -> int:
-    number = int(key) if isinstance(key, str) and key.isdecimal() else key
-    if not (isinstance(number, int | np.integer) and 0 <= number < players):
-        raise InputError(f"there is no player {key!r:.40}: they are numbered 0 to {players - 1}")
-    return int(number)
 
 
 def _rows(states: Profiles, player: int, given: Mapping[Any, Any]) -> dict[int, set[int]]:

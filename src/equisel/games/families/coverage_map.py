@@ -1,13 +1,14 @@
 """The geometry of sensor coverage: which radius of which sensor reaches which grid points."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.arguments import is_list
 from equisel.numerics.arrays import Floats, Longs, read_only
 from equisel.numerics.limits import require_memory
 from equisel.numerics.record import Record
@@ -55,18 +56,16 @@ def coverage_map(positions: Any, radii: Any, grid: Any) -> CoverageMap:
 
 
 def per_sensor(given: Any, sensors: int, name: str) -> list[list[Any]]:
-    if not _is_list(given):
+    if isinstance(given, Mapping):
+        raise InputError(f"{name} must be a list, not a mapping")
+    if not is_list(given):
         return [[0, given]] * sensors
     rows = list(given)
-    if not any(map(_is_list, rows)):
+    if not any(map(is_list, rows)):
         return [rows] * sensors
-    if len(rows) != sensors or not all(map(_is_list, rows)):
+    if len(rows) != sensors or not all(map(is_list, rows)):
         raise InputError(f"{name} must be one list, or a list for each of the {sensors} sensors")
     return [list(row) for row in rows]
-
-
-def _is_list(given: Any) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str)
 
 
 def _lengths(given: Any, name: str) -> Floats:
@@ -75,9 +74,9 @@ def _lengths(given: Any, name: str) -> Floats:
 
 
 def _axes(grid: Any, dimensions: int) -> tuple[Floats, ...]:
-    if not _is_list(grid) or not hasattr(grid, "__len__") or len(grid) == 0:
+    if not is_list(grid) or not hasattr(grid, "__len__") or len(grid) == 0:
         raise InputError("grid must give the coordinates along each axis, such as range(21)")
-    given = list(grid) if _is_list(next(iter(grid))) else [grid] * dimensions
+    given = list(grid) if is_list(next(iter(grid))) else [grid] * dimensions
     if len(given) != dimensions or not all(hasattr(axis, "__len__") for axis in given):
         raise InputError(f"the positions have {dimensions} coordinates; give the grid as many axes")
     points = math.prod(map(len, given))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
+from equisel.games.arguments import is_list
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
@@ -105,7 +106,7 @@ def network_formation(n: int, link_cost: Any, shift: Any = 0) -> FormationGame:
             f"each of {players:,} players would have 2^{players - 1} sets of links to choose "
             f"from, and the limit is {_MOST_PLAYERS} players"
         )
-    if np.ndim(link_cost) or np.ndim(shift):
+    if is_list(link_cost) or is_list(shift):
         raise InputError("link_cost and shift are one number each, for all players")
     ticks, scale = settle([1, link_cost, shift], "link_cost and shift")
     largest = float(np.abs(ticks) @ [players - 1, players - 1, 1])

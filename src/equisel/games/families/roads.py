@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,11 +43,14 @@ def road_congestion(
     `roads` lists one-way roads as (from, to, cost), or is a NetworkX graph whose edges have a
     "cost"; on an undirected graph both directions share the load. A cost is a number, the
     coefficients [a, b, c, ...] of a + b k + c k**2 + ... with k users, or a function of k.
-    `trips` lists (origin, destination, drivers), with one driver if that is left out. A driver
-    may take any path without a loop, or one of the `routes` that are cheapest when driving alone.
+    `trips` lists (origin, destination, drivers), with one driver if that is left out, or maps each
+    (origin, destination) to its drivers. A driver may take any path without a loop, or one of the
+    `routes` that are cheapest when driving alone.
     """
     graph, costs = _read_roads(roads)
     kept = None if routes is None else whole_number(routes, "routes", 1)
+    if isinstance(trips, Mapping):
+        trips = [(*ends, n) if isinstance(ends, tuple) else ends for ends, n in trips.items()]
     journeys = [_trip(trip, graph) for trip in trips] if isinstance(trips, Iterable) else []
     if not journeys:
         raise InputError("trips must list at least one (origin, destination, drivers)")
@@ -141,7 +144,8 @@ def _paths(graph: Any, origin: Any, destination: Any, kept: int | None) -> list[
     if not nx.has_path(graph, origin, destination):
         raise InputError(f"no road leads {trip}")
     cheapest_first = nx.shortest_simple_paths(graph, origin, destination, weight="alone")
-    paths = list(map(tuple, islice(cheapest_first, kept or _MOST_ROUTES + 1)))
+    wanted = range(kept or _MOST_ROUTES + 1)
+    paths = [tuple(path) for _, path in zip(wanted, cheapest_first, strict=False)]
     if kept is None and len(paths) > _MOST_ROUTES:
         raise TooLargeError(
             f"more than {_MOST_ROUTES} paths lead {trip}; say how many to keep, as in routes=10"

@@ -6,7 +6,6 @@ Amounts are whole ticks for the same reason: nothing drifts, however long the ru
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.arguments import is_list
 from equisel.games.families.constrained import Moves, constrain
 from equisel.games.families.sensor_field import blocked_cells, detection_stencils, one_step_moves
 from equisel.games.game import Game
@@ -169,14 +169,15 @@ def sensor_allocation(
     An action is a free cell, (row, column), and a sensor is paid what it adds to the welfare.
     `sensors` is their number, or the cells where they start. `detection[d]` is the chance at
     distance d, rounded up, in "steps" or "euclidean" `metric`; it may be a function of the
-    distance, and there may be one for each sensor. `obstacles` block moves but not sight. A move
-    is at most `mobility` steps between free 4-neighbours, or anywhere if that is None.
+    distance, or of a cell and the sensor's, or a symmetric window of chances around the sensor;
+    and there may be one for each sensor. `obstacles` block moves but not sight. A move is at most
+    `mobility` steps between free 4-neighbours, or anywhere if that is None.
     """
     ticks, scale = settle(reward, "rewards")
     if ticks.ndim != 2 or not ticks.size:
         raise InputError(f"reward must be a grid of numbers, not an array of shape {ticks.shape}")
     require_memory(600.0 * ticks.size, f"a grid of {ticks.size:,} cells", "use a coarser grid")
-    start = list(sensors) if isinstance(sensors, Iterable) else None
+    start = list(sensors) if is_list(sensors) else None
     count = whole_number(sensors if start is None else len(start), "the number of sensors", 1)
     require_memory(300.0 * count, f"a game of {count:,} sensors", "use fewer")
     blocked = blocked_cells(obstacles, ticks.shape)

@@ -6,13 +6,14 @@ two cells that share both a row and a box clash twice.
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
+from equisel.games.arguments import is_list
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
@@ -121,7 +122,7 @@ def sudoku(puzzle: Any) -> SudokuGame:
 
 
 def _read_grid(puzzle: Any) -> Longs:
-    if not isinstance(puzzle, Iterable):
+    if not (isinstance(puzzle, str) or is_list(puzzle)):
         raise InputError(f"a puzzle is text or rows of numbers, not {puzzle!r:.40}")
     rows = [_read_row(row) for row in ([puzzle] if isinstance(puzzle, str) else puzzle)]
     cells = [cell for row in rows for cell in row]
@@ -130,17 +131,18 @@ def _read_grid(puzzle: Any) -> Longs:
         raise InputError(f"a puzzle has 16, 81 or 256 cells, and so on; this has {len(cells)}")
     if {len(row) for row in rows if row} not in ({1}, {side}, {len(cells)}):
         raise InputError(f"the rows of this puzzle must each have {side} cells")
-    numbers = {form: digit for digit in range(side + 1) for form in (digit, str(digit))} | {".": 0}
+    numbers: dict[Any, int] = dict.fromkeys([".", "_", "", None], 0)
+    numbers |= {form: digit for digit in range(side + 1) for form in (digit, str(digit))}
     for cell in cells:
-        if (isinstance(cell, Iterable) and not isinstance(cell, str)) or cell not in numbers:
+        if not isinstance(cell, Hashable) or cell not in numbers:
             raise InputError(f"a cell holds 1 to {side}, or . or 0 if blank, not {cell!r:.20}")
     return np.array([numbers[cell] for cell in cells], dtype=np.int64).reshape(side, side)
 
 
 def _read_row(row: Any) -> list[Any]:
     if isinstance(row, str):
-        return list(re.sub(r"[\s|+-]", "", row))
-    return list(row) if isinstance(row, Iterable) else [row]
+        return list(re.sub(r"[\s,|+-]", "", row))
+    return list(row) if is_list(row) else [row]
 
 
 def _solutions(units: list[list[int]], givens: Ints) -> list[list[int]]:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from equisel.errors import InputError
 from equisel.games.callback import Call, UserFunction
 from equisel.games.families.table import TableGame
 from equisel.games.game import Game
@@ -17,12 +19,24 @@ from equisel.games.scores import tabulate
 from equisel.games.wrapped import WrappedPlay
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.cast import as_int
+from equisel.numerics.jit import inlined
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, settle
 
 _CURRENT, _BASE, _BEST, _TRIED = range(4)
+_SUMMED, _COMMON, _SEEMS_COMMON = range(3)
+_MOST_COMPARED, _PROFILES_DRAWN, _PLAYERS_DRAWN = 2**17, 256, 16
+_NOT_COMMON = (
+    "the players' payoffs were equal in every profile that was sampled, so the welfare was taken "
+    "to be that common payoff, but in some profile they differ; pass common=False to from_function"
+)
 
 
-class FunctionPlay(Play):
+@inlined
+def _ties(value: float, other: float) -> bool:
+    return abs(value - other) <= RELATIVE_TOLERANCE * max(abs(value), abs(other))
+
+
+class CallingPlay(Play):
     call: Call
 
     def payoff(self, mover: int, action: int) -> float:
@@ -45,7 +59,23 @@ class FunctionPlay(Play):
             self.call.profile[player] = self.state[player]
 
 
-class WelfarePlay(FunctionPlay):
+class FunctionPlay(CallingPlay):
+    sharing: int
+
+    def welfare(self) -> float:
+        total = first = self.call.value(0)
+        for player in range(1, 1 if self.sharing == _COMMON else len(self.state)):
+            payoff = self.call.value(player)
+            if self.sharing == _SEEMS_COMMON and not _ties(payoff, first):
+                raise InputError(_NOT_COMMON)
+            total += payoff
+        return total if self.sharing == _SUMMED else first
+
+    def potential(self) -> float:
+        return self.call.value(0) if self.sharing == _COMMON else math.nan
+
+
+class WelfarePlay(CallingPlay):
     """A payoff is a difference of welfares, and carries their rounding, however small it is.
 
     So welfares are tied first: to the current one, to action 0's, and to the best seen so far.
@@ -75,9 +105,8 @@ class WelfarePlay(FunctionPlay):
 
     def tied(self, value: float) -> float:
         for kind in range(_TRIED):
-            other = self.values[kind]
-            if abs(value - other) <= RELATIVE_TOLERANCE * max(abs(value), abs(other)):
-                return other
+            if _ties(value, self.values[kind]):
+                return self.values[kind]
         return value
 
     def move(self, mover: int, action: int) -> None:
@@ -119,9 +148,10 @@ class MarginalGame(Game):
 class FunctionGame(Game):
     states: Profiles
     _function: UserFunction
+    _common: bool | None
 
     def play(self) -> Play:
-        return FunctionPlay(*self.blank(), self._function.call())
+        return FunctionPlay(*self.blank(), self._function.call(), self._sharing)
 
     def settled(self) -> Game:
         return self._tabulated
@@ -129,7 +159,34 @@ class FunctionGame(Game):
     @cached_property
     def _tabulated(self) -> Game:
         ticks, scale = settle(tabulate(self.play(), self.states))
+        if self._sharing != _SUMMED:
+            if np.abs(ticks - ticks[0]).max() > scale.tolerance:
+                promised = "common=True was given, but the players' payoffs differ"
+                raise InputError(promised if self._common else _NOT_COMMON)
+            ticks = ticks[:1].copy()
         return TableGame(self.states, ticks.reshape(-1, *self.shape), scale=scale)
+
+    @cached_property
+    def _sharing(self) -> int:
+        """Whether all get one payoff: seen in every profile, or in a large game only in some."""
+        if self._common is not None:
+            return _COMMON if self._common else _SUMMED
+        call, players, generator = self._function.call(), len(self.shape), np.random.default_rng(0)
+        is_small = self.states.size * players <= _MOST_COMPARED
+        profiles: Any = np.ndindex(self.shape)
+        if not is_small:
+            profiles = (generator.integers(self._shape) for _ in range(_PROFILES_DRAWN))
+        others: Any = range(1, players)
+        for profile in profiles:
+            call.profile[:] = profile
+            if not is_small and players > _PLAYERS_DRAWN:
+                others = generator.integers(1, players, _PLAYERS_DRAWN).tolist()
+            # A profile where the function fails is reported when play or an analysis gets there.
+            with suppress(InputError):
+                first = call.value(0)
+                if not all(_ties(call.value(player), first) for player in others):
+                    return _SUMMED
+        return _COMMON if is_small else _SEEMS_COMMON
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,14 +202,17 @@ class WelfareGame(FunctionGame):
         return MarginalGame(self.states, common, scale=scale)
 
 
-def from_function(payoff: Callable[[int, Any], Any], shape: Any, actions: Any = None) -> Game:
+def from_function(
+    payoff: Callable[[int, Any], Any], shape: Any, actions: Any = None, common: bool | None = None
+) -> Game:
     """A game from `payoff(player, profile)`, where the profile is an array of action indices.
 
     `shape` is each player's number of actions. A function compiled with `numba.njit` runs at
-    compiled speed. Welfare is the sum of the payoffs.
+    compiled speed. Welfare is the common payoff where all the players get the same, and else the
+    sum of the payoffs. `common` says which, in place of a look at the payoffs.
     """
     states = Profiles(shape, actions)
-    return FunctionGame(states, UserFunction(payoff, states.players, by_player=True))
+    return FunctionGame(states, UserFunction(payoff, states.players, by_player=True), common)
 
 
 def from_welfare(welfare: Callable[[Any], Any], shape: Any, actions: Any = None) -> Game:
@@ -162,4 +222,4 @@ def from_welfare(welfare: Callable[[Any], Any], shape: Any, actions: Any = None)
     is the potential. A function compiled with `numba.njit` runs at compiled speed.
     """
     states = Profiles(shape, actions)
-    return WelfareGame(states, UserFunction(welfare, states.players, by_player=False))
+    return WelfareGame(states, UserFunction(welfare, states.players, by_player=False), True)
