@@ -37,7 +37,7 @@ def test_the_states_with_the_fewest_components_are_stable(tree):
         stable = es.stability(chain).stable
         assert stable == [state for state in chain.states if chain.components(state) == fewest]
         incomplete = max(fewest - chain.sizes(state).get(nodes, 0) for state in stable)
-        by_theorem = FewestComponents(Target(tree, None), atoms)
+        by_theorem = FewestComponents(chain, Target(tree, None), atoms)
         assert incomplete == min(-atoms % nodes, fewest) == by_theorem.most_incomplete
         assert sorted(by_theorem.stable) == sorted(stable)
 
@@ -62,6 +62,11 @@ def test_four_atoms_and_a_path_of_three():
     [
         ({0: None, **FORK}, None),
         ([(0, 1), (0, 2), (1, 3), (1, 4)], None),
+        ({1: [3, 4], 0: [1, 2]}, None),
+        ({0: (1, 2), 1: (3, 4)}, None),
+        (nx.to_dict_of_lists(nx.Graph([(0, 1), (0, 2), (3, 1), (4, 1)])), None),
+        ([None, 0, 0, 1, 1], None),
+        (np.array([-1, 0, 0, 1, 1]), None),
         (np.array([(1, 0), (2, 0), (3, 1), (1, 4)]), 0),
         (nx.DiGraph([(1, 3), (1, 4), (0, 1), (0, 2)]), None),
         (nx.Graph([(0, 1), (0, 2), (3, 1), (4, 1)]), None),
@@ -83,8 +88,10 @@ def test_every_form_of_a_tree(tree, root):
         ([(0, 1), (2, 3)], 4, "not joined"),
         ([(1, 0), (2, 0)], 4, "root="),
         ([], 4, "no nodes"),
-        ([0, 1, 2], 4, "edges"),
-        ({0: [1, 2]}, 4, "child: parent"),
+        ([0, 1, 2], 4, "not joined"),
+        ([None, 2], 4, "nodes are 0 to 1"),
+        ({0: [1, 2], 1: 0}, 4, "child: parent"),
+        (np.array(3), 4, "edges"),
         (PATH, 0, "atoms"),
     ],
 )
@@ -115,6 +122,8 @@ def test_ten_thousand_atoms_on_a_path():
     ]
     with pytest.raises(es.TooLargeError, match="simulate"):
         es.self_assembly(FORK, 10_000).at(1)
+    with pytest.raises(es.TooLargeError, match="`distribution` needs the whole chain"):
+        _ = es.stability(es.self_assembly(FORK, 10_000)).distribution
 
 
 def test_ten_thousand_atoms_on_a_tree_with_too_many_shapes_to_list():

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -84,6 +85,16 @@ def test_the_named_example(equisel):
     assert json.loads(printed)["stable"] == [["B", "B"]]
 
 
+def test_what_the_bounds_lack_comes_from_the_chain_if_it_fits():
+    chain = es.chain(es.games.symmetric([[4, 0], [3, 3]]), AdaptivePlay(6, 3))
+    bounds = pickle.loads(pickle.dumps(chain.bounds()))
+    assert (bounds.distribution[1, 1], bounds.radius([(1, 1)])) == (1, 3)
+    assert bounds.resistance(*bounds.classes) == 1
+    assert not hasattr(bounds, "distributions")
+    with pytest.raises(es.TooLargeError, match="`tree` needs the whole chain"):
+        es.stability(es.chain(chain.game, AdaptivePlay(24, 8))).tree((1, 1))
+
+
 def test_a_cycle_can_be_stable():
     game = es.games.normal_form(
         [[[9, 0, -5], [0, 9, -5], [-5, -5, -4]], [[0, 9, -5], [9, 0, -5], [-5, -5, -4]]]
@@ -108,3 +119,5 @@ def test_nothing_is_named_unless_the_bounds_decide():
 def test_a_game_too_large_for_the_bounds_is_refused():
     with pytest.raises(es.TooLargeError, match=r"best replies.*simulate"):
         es.stability(es.chain(es.games.symmetric(np.eye(12)), AdaptivePlay(24, 8)))
+    with pytest.raises(es.TooLargeError, match="1,024 profiles"):
+        es.stability(es.chain(es.games.common_payoff(np.arange(3000)), AdaptivePlay(4, 2)))

@@ -2,6 +2,7 @@ import itertools
 import math
 import pickle
 from collections import defaultdict
+from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -72,6 +73,24 @@ def test_irrational_payoffs_tie_within_rounding():
     root = math.sqrt(2)
     game = es.games.common_payoff([root * root * math.pi, 2 * math.pi, 1])
     assert es.chain(game, "best-reply").graph.costs.tolist() == [0, 1, 0, 1, 0, 0]
+
+
+def test_a_count_of_mistakes_does_not_tie_at_the_size_of_the_payoffs():
+    matrix = np.array([[3, 3, 3], [0, 0, 0], [3, 1, 0]])
+    small, large = (
+        es.chain(es.games.population(size * matrix, 4), "best-reply:revision=all,ties=stay")
+        for size in (1, math.pi * 1e17)
+    )
+    assert not large.game.scale.exact
+    assert small.graph.costs.tolist() == large.graph.costs.tolist()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [es.rules.LogLinear("independent", rate=Fraction(1, 3)), es.rules.PayoffBased(Fraction(5, 2))],
+)
+def test_a_fraction_survives_the_rules_name(rule):
+    assert es.rules.parse_rule(rule.name) == rule
 
 
 def test_a_chain_is_built_on_first_use_and_refused_when_too_large():

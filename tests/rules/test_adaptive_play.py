@@ -81,6 +81,11 @@ def test_mixed_mistakes_make_all_three_conventions_stable():
     assert es.stability(chain).stable == chain.bounds().stable == [A, B, (2, 2)]
 
 
+def test_more_samples_than_an_integer_holds():
+    chain = es.chain(es.games.common_payoff([[1]]), AdaptivePlay(200, 100))
+    assert es.stability(chain).stable == [A]
+
+
 def test_the_sampler_conforms():
     table = es.games.normal_form(np.random.default_rng(0).integers(0, 3, (2, 2, 3)))
     assert "sampler" in es.check_conformance(table, AdaptivePlay(3, 2))

@@ -64,6 +64,14 @@ def test_the_rate_of_experiments_is_reported(equisel):
     assert "exp(-25/T)" in equisel("stable", "payoff-based").out
 
 
+@pytest.mark.parametrize("size", [1, 1e18, math.e * 1e17])
+def test_an_experiment_is_never_free(size):
+    indifferent = es.games.symmetric([[0, size], [0, size]])
+    assert len(es.stability(es.chain(indifferent, PayoffBased())).classes) == 4
+    with pytest.raises(es.InputError, match="cannot be told from 0"):
+        es.stability(es.chain(indifferent, PayoffBased(size * 1e-17)))
+
+
 def test_a_large_game_needs_an_exponent():
     with pytest.raises(es.InputError, match="exponent=10"):
         PayoffBased().dynamics(es.games.population(np.eye(5), 1000))

@@ -29,8 +29,9 @@ _MOST_STATES_SOLVED = 2**20
 def self_assembly(target_tree: Any, atoms: int, root: Hashable | None = None) -> "SelfAssembly":
     """The chain in which `atoms` atoms bond into copies of a rooted tree.
 
-    The tree is a NetworkX tree, ``{child: parent}`` or a list of (parent, child) edges. Its root is
-    `root`, else the node with no parent, else the first node. A step draws one pair of atoms.
+    The tree is a NetworkX tree, a list of (parent, child) edges, ``{parent: [children]}``,
+    ``{child: parent}`` or a list of each node's parent. Its root is `root`, else the node with no
+    parent, else the first node. A step draws one pair of atoms.
     """
     atoms = whole_number(atoms, "the number of atoms", 1)
     if atoms > _MOST_ATOMS:
@@ -112,5 +113,5 @@ def _stability(chain: SelfAssembly) -> Any:
     try:
         list_shapes(chain._target, chain.atoms, _MOST_STATES_SOLVED)
     except TooLargeError:
-        return FewestComponents(chain._target, chain.atoms)
+        return FewestComponents(chain, chain._target, chain.atoms)
     return Stability(chain)

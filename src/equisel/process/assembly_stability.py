@@ -5,23 +5,25 @@ break at the cheapest, and one more costs two.
 """
 
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from equisel.errors import TooLargeError
+from equisel.markov.chain import Chain
 from equisel.markov.states import State
 from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.spelling import plural, spell_some
 from equisel.process.assembly_target import Target
-from equisel.result import Result
+from equisel.process.shortcut import Shortcut
 
 _MOST_LISTED, _SHOWN = 10_000, 4
 
 
-class FewestComponents(Result):
+class FewestComponents(Shortcut):
     """A stable state has `components` components, at most `most_incomplete` of them incomplete."""
 
-    def __init__(self, target: Target, atoms: int) -> None:
+    def __init__(self, chain: Chain, target: Target, atoms: int) -> None:
+        self.chain = chain
         self._target, self._missing = target, -atoms % len(target.nodes)
         self.components = -(-atoms // len(target.nodes))
         self.most_incomplete = min(self._missing, self.components)
@@ -38,13 +40,13 @@ class FewestComponents(Result):
     @cached_property
     def _listed(self) -> list[State] | None:
         """Take the missing atoms off complete assemblies, one leaf at a time."""
-        target = self._target
+        target, leaves = self._target, cache(self._target.leaves)
         found = {frozenset({target.complete: self.components}.items())}
         for _ in range(self._missing):
             censuses, found = [Counter(dict(census)) for census in found], set()
             for census in censuses:
                 for shape in census:
-                    for leaf in target.leaves(shape):
+                    for leaf in leaves(shape):
                         after = census - Counter([shape]) + Counter([shape ^ 1 << leaf])
                         found.add(frozenset(after.items()))
                 if len(found) > _MOST_LISTED:

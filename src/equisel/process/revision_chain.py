@@ -56,7 +56,8 @@ class RevisionChain(PlayedChain):
             return PooledRows(rule.choice(), slate, np.ones(slots), targets), single_moves
         if rule.revision == "one":
             return OneReviserRows(rule.choice(), slate, survey.states.players), single_moves
-        return simultaneous_rows(survey, rule.choice(), slate, rule.revising_share)
+        tolerance = rule.cost_scale(survey.scale).tolerance
+        return simultaneous_rows(survey, rule.choice(), slate, rule.revising_share, tolerance)
 
     def _write(self, writer: RowWriter, beta: float, rows: Rows) -> None:
         for block in self.game.survey.blocks():

@@ -152,7 +152,7 @@ class CountRows(SimultaneousRows):
 
 
 def simultaneous_rows(
-    survey: Survey, choice: Choice, slate: Slate, rate: float
+    survey: Survey, choice: Choice, slate: Slate, rate: float, cost_tolerance: float
 ) -> tuple[RowWriter, int]:
     """What writes the rows, and a bound on the number of moves."""
     states = survey.states
@@ -182,7 +182,7 @@ def simultaneous_rows(
         np.argsort(off_last),
         np.cumsum(np.bincount(off_last, minlength=states.players + 1)),
     )
-    tolerance = slate.tolerance * states.players
+    tolerance = cost_tolerance * states.players
     log_factorials = np.array([math.lgamma(count + 1) for count in range(states.players + 1)])
     laws = np.zeros(units.shape), np.zeros(units.shape)
     writer = CountRows(*shared, counts, table, order, reach, log_factorials, *laws, tolerance)

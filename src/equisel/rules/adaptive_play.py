@@ -188,11 +188,12 @@ class Histories(Successors):
         seen, counts = (part.tolist() for part in np.unique(faced, return_counts=True))
         draws = itertools.product(*(range(min(count, self.sample) + 1) for count in counts))
         samples = [draw for draw in draws if sum(draw) == self.sample]
-        ways = np.array([math.prod(map(math.comb, counts, draw)) for draw in samples])
+        ways = math.comb(self.memory, self.sample)
+        chances = np.array([math.prod(map(math.comb, counts, draw)) / ways for draw in samples])
         against = np.add.outer(seen, options.clip(0) * self.roster.profiles.strides[player])
         totals = np.where(options < 0, -np.inf, samples @ self.roster.payoffs[player][against])
         best = totals >= totals.max(axis=1, keepdims=True) - self.tolerance
-        return ways / ways.sum() @ (best / best.sum(axis=1, keepdims=True))
+        return chances @ (best / best.sum(axis=1, keepdims=True))
 
     def label(self, code: int) -> State:
         digits = [code // self.base**age % self.base for age in reversed(range(self.memory))]

@@ -2,6 +2,7 @@
 
 import difflib
 from dataclasses import MISSING, fields
+from fractions import Fraction
 from typing import Any
 
 from equisel import rules
@@ -20,6 +21,8 @@ _CLASSES = {
     "reinforcement": "Reinforcement",
     "fixation": "Fixation",
 }
+# In these settings a slash divides.
+_FRACTIONS = ("rate", "exponent")
 DEFAULT_RULES = ("log-linear", "metropolis")
 
 
@@ -45,7 +48,8 @@ def parse_rule(given: str | Rule) -> Rule:
         if not equals or name not in known:
             takes = ", ".join(f"{name}=..." for name in known) or "none"
             raise InputError(f"{setting!r} is not a setting of {family}, which takes {takes}")
-        settings[name] = tuple(map(_read, value.split("/"))) if "/" in value else _read(value)
+        by_player = "/" in value and name not in _FRACTIONS
+        settings[name] = tuple(map(_read, value.split("/"))) if by_player else _read(value)
     needed = [name for name, default in known.items() if default is MISSING]
     if not set(needed) <= set(settings):
         example = ",".join(f"{name}=..." for name in needed)
@@ -64,10 +68,10 @@ def parse_rules(given: Any) -> tuple[Rule, ...]:
     return parsed
 
 
-def _read(text: str) -> int | float | str:
-    for number in (int, float):
+def _read(text: str) -> Any:
+    for number in (int, float, Fraction):
         try:
             return number(text)
-        except ValueError:
+        except (ValueError, ZeroDivisionError):
             continue
     return text

@@ -155,6 +155,11 @@ class Baselines(Successors):
     def __init__(self, roster: Roster, exponent: Fraction | float) -> None:
         super().__init__(roster)
         payoffs, self.exponent, self.scale = _common_ticks(roster, exponent)
+        if self.exponent <= self.scale.tolerance:
+            raise InputError(
+                f"beside payoffs this large, an exponent of {float(exponent):g} cannot be told "
+                "from 0; give a larger one, or subtract what the payoffs have in common"
+            )
         # By player: the action and the payoff of each digit, and the digit of each profile.
         self.actions, self.payoffs, self.digits = [], [], []
         for actions, own in zip(roster.actions, payoffs, strict=True):

@@ -25,7 +25,7 @@ class RevisionRule(Rule):
     rate: float = field(default=0.5, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.revision not in _REVISIONS:
+        if not isinstance(self.revision, str) or self.revision not in _REVISIONS:
             raise InputError(f"revision must be one of {_REVISIONS}, not {self.revision!r}")
         if not (isinstance(self.rate, Real) and 0 < self.rate <= 1):
             raise InputError(f"rate must be above 0 and at most 1, not {self.rate!r}")

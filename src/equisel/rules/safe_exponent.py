@@ -16,6 +16,7 @@ from equisel.numerics.spelling import spell_count
 _MOST_PAYOFFS = 2**25
 # The error at temperature T is of order exp(-(exponent - bound) / T), so the margin is not tiny.
 _MARGIN = Fraction(5, 4)
+_VISIBLE = 1e-6
 
 
 def safe_exponent(game: Game) -> Fraction | float:
@@ -25,21 +26,25 @@ def safe_exponent(game: Game) -> Fraction | float:
             "exponent. Give one above twice the most that a player's move can change its payoff, "
             "as in payoff-based:exponent=10"
         )
-    bound, scale = 2 * _largest_change(game), game.survey.scale
+    (change, size), scale = _largest(game), game.survey.scale
+    bound = 2 * change
     potential = game.potential_ticks() if game.unconstrained() is game else None
     if potential is not None:
         bound = min(bound, float(np.ptp(potential)))
     if bound <= scale.tolerance:
-        return Fraction(1)
+        # Any exponent is safe, if it does not vanish in the rounding of the payoffs.
+        return max(Fraction(1), _VISIBLE * scale.value(size))
     return _MARGIN * (scale.fraction(bound) or scale.value(bound))
 
 
-def _largest_change(game: Game) -> float:
-    largest = 0.0
+def _largest(game: Game) -> tuple[float, float]:
+    """The most that a move changes the mover's payoff, and the size of the largest payoff."""
+    change = size = 0.0
     for block in game.survey.blocks():
         movers = np.repeat(np.arange(len(block.offsets) - 1), np.diff(block.offsets))
         used = np.arange(len(movers)) - block.offsets[movers] < block.choices[:, movers]
         own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
         changes = np.abs(block.payoffs - own[:, movers])
-        largest = max(largest, float(changes.max(where=used, initial=0)))
-    return largest
+        change = max(change, float(changes.max(where=used, initial=0)))
+        size = max(size, float(np.abs(block.payoffs).max(where=used, initial=0)))
+    return change, size

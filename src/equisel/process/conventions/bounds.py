@@ -12,7 +12,7 @@ from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.arrays import Bools, Floats
 from equisel.numerics.spelling import spell_count, spell_number, spell_table
 from equisel.process.conventions.anchors import find_anchors
-from equisel.result import Result
+from equisel.process.shortcut import Shortcut
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,12 +23,14 @@ _NO_PATH = 2.0**40
 _MOST_COLUMNS = 6
 
 
-class ConventionBounds(Result):
+class ConventionBounds(Shortcut):
     """Proved bounds on resistances and stochastic potentials, counted in mistakes.
 
     A convention is a profile that noiseless play never leaves. A cycle in which play may end
     instead goes by one of its profiles, and `classes` has the others.
     """
+
+    chain: "AdaptiveChain"
 
     def __init__(self, chain: "AdaptiveChain") -> None:
         roster, rule = chain.successors.roster, chain.rule
@@ -104,6 +106,8 @@ class ConventionBounds(Result):
         return float(self._least[place]), float(self._most[place])
 
     def _place(self, state: State) -> int:
+        if isinstance(state, list) and state in self.classes:
+            return self.classes.index(state)
         inside = self._state_of == self._states.index(state)
         places = np.flatnonzero(self._found.played[:, inside].any(axis=1))
         own = np.flatnonzero(inside[self._found.profiles])

@@ -11,7 +11,7 @@ from equisel.numerics.spelling import spell_count
 from equisel.rules.adaptive_play import tie_tolerance
 from equisel.rules.roster import Roster
 
-_MOST_ENTRIES = 2**25
+_MOST_ENTRIES, _MOST_PROFILES = 2**25, 2**10
 
 
 class Need(NamedTuple):
@@ -55,6 +55,11 @@ class ReplyTable(Record):
 
 
 def list_replies(roster: Roster, sample: int) -> tuple[ReplyTable, list[Need]]:
+    if roster.profiles.size > _MOST_PROFILES:
+        raise TooLargeError(
+            f"bounds on adaptive play take at most {_MOST_PROFILES:,} profiles, "
+            f"not {spell_count(roster.profiles.size)}"
+        )
     shape, actions = np.array(roster.profiles.shape), roster.actions.T.astype(np.int64)
     slots, kinds = shape.cumsum() - shape, roster.profiles.size // shape
     menus = [_menus(roster, player) for player in range(len(shape))]
