@@ -1,6 +1,7 @@
-"""The cost of a step does not grow with the number of players.
+"""Games with many players, and rules with long memories.
 
-Every step is taken, wasted ones too. Setting up a run is timed apart, by a run of one step.
+The cost of a step does not grow with the number of players. Every step is taken, wasted ones too,
+and setting up a run is timed apart, by a run of one step. Stable states are timed from the payoffs.
 """
 
 from typing import Any
@@ -52,7 +53,44 @@ def report(title: str, build: Any, sizes: list[tuple[Any, ...]], T: float, steps
     print_table([title, "building, s", *(f"{rule}, ns a step" for rule in RULES)], rows)
 
 
+def report_populations() -> None:
+    hunt, three = [[4, 0], [3, 3]], [[6, 0, 0], [5, 7, 5], [0, 5, 8]]
+    rules, rows = ("log-linear", "metropolis", "best-reply"), []
+    for matrix, size in ((hunt, 100_000), (three, 1_000)):
+        for rule in rules:
+
+            def stable(size: int = size, matrix: Any = matrix, rule: str = rule) -> Any:
+                return es.stability(es.chain(es.games.population(matrix, size), rule)).stable
+
+            stable(5)
+            states = es.games.population(matrix, size).states.size
+            rows.append([len(matrix), f"{size:,}", f"{states:,}", rule, stable(), seconds(stable)])
+    print_table(["Actions", "players", "states", "rule", "stable", "s"], rows)
+
+
+def report_conventions() -> None:
+    """Each row is 20 random coordination games, none of whose chains can be listed."""
+    generator, rows = np.random.default_rng(0), []
+    for actions, memory, sample in ((2, 2_000, 1_000), (3, 24, 8), (3, 60, 20), (4, 24, 8)):
+        rule, results = es.rules.AdaptivePlay(memory, sample), []
+
+        def bound(tables: Any, rule: Any = rule, results: list[Any] = results) -> None:
+            results.append(es.stability(es.chain(es.games.normal_form(tables), rule)))
+
+        games = generator.integers(0, 10, (20, 2, actions, actions)) + 10 * np.eye(actions)
+        bound(games[0])
+        results.clear()
+        times = [seconds(lambda tables=tables: bound(tables), 1) for tables in games]
+        counts = [sum(getattr(result, name) for result in results) for name in ("decided", "exact")]
+        size = [f"{actions}x{actions}", f"{memory:,}", f"{sample:,}"]
+        rows.append([*size, *counts, float(np.median(times)), max(times)])
+    header = ["Adaptive play", "memory", "sample", "decided, of 20", "exact", "median s", "most s"]
+    print_table(header, rows)
+
+
 def main() -> None:
+    report_populations()
+    report_conventions()
     grids = [(5, 100), (10, 100), (25, 100), (50, 100), (50, 300)]
     report("Sensors, side of the grid", sensors, grids, 0.2, 500_000)
     report("Drivers", drivers, [(10,), (100,), (1_000,), (10_000,)], 0.2, 500_000)
