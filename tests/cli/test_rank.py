@@ -58,7 +58,7 @@ def test_a_missing_pairing_is_named(equisel, tmp_path):
         (["stag-hunt", "--alpha", "0:2:3:log"], "above 0"),
         (["stag-hunt", "--alpha", "0:2:0.5"], "number of values"),
         (["stag-hunt", "--sweep", "--bootstrap", "100"], "one alpha at a time"),
-        (["nine-states"], "needs a game or match results"),
+        (["nine-states"], "is a chain, and this command needs a game"),
     ],
 )
 def test_bad_input_exits_with_one_message(equisel, arguments, message):

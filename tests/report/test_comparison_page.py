@@ -104,3 +104,9 @@ def test_the_command_writes_the_page(equisel, tmp_path):
     )
     assert outcome.code == 0
     assert "Barrier tree" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_bad_path_is_refused_before_the_work(equisel, tmp_path):
+    outcome = equisel("compare", "typewriter", "--html", tmp_path / "absent" / "r.html")
+    assert (outcome.code, outcome.out) == (2, "")
+    assert "cannot write" in outcome.err

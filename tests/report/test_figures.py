@@ -72,3 +72,9 @@ def test_an_action_keeps_its_colour_in_a_network():
         return {x.get_label(): x.get_facecolor().tolist() for x in dots}
 
     assert colours((0, 0, 1)) == colours((1, 1, 0))
+
+
+def test_only_long_labels_become_letters():
+    nodes = [Node("A", False), Node("far too long to fit", True)]
+    shown = texts(draw_diagram("", nodes, np.eye(2), [], ""))
+    assert {"A", "B", "B: far too long to fit"} <= set(shown)

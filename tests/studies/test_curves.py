@@ -6,6 +6,7 @@ import pytest
 
 import equisel as es
 from equisel.studies import curves
+from equisel.studies.trials import Trials
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +56,9 @@ def test_the_slope_against_inverse_temperature_is_the_traps_depth():
     comparison = es.compare(game, "log-linear", T=0.05, start=(1, 1))
     times = curves.time_against_temperature(comparison, comparison[0])
     assert (times[0.025].log - times[0.05].log) / 20 == pytest.approx(2)
+
+
+def test_a_goal_that_no_early_run_reaches_is_not_chased():
+    trials = Trials(es.games.common_payoff([[3, 0], [0, 2]]), es.rules.LogLinear(), seed=0)
+    assert len(trials.run_until(0.1, {"welfare": 4}).steps) == 20
+    assert len(trials.run_until(0.1, "nash").steps) > 100

@@ -1,5 +1,6 @@
 """``equisel compare``"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -32,16 +33,18 @@ def compare(
 ) -> None:
     """Compare rules: where play ends up, by which path, and how fast."""
     import equisel as es
-    from equisel.io.disk import write_text
+    from equisel.io.disk import atomic_write
 
     game, scenario = open_game(source, start)
-    comparison = es.compare(
-        game,
-        rules or scenario.rules or None,
-        T=scenario.temperature if temperature is None else temperature,
-        horizon=scenario.horizon if horizon is None else horizon,
-        seed=seed,
-    )
-    show(comparison, as_json)
-    if html is not None:
-        write_text(html, es.html_report(comparison))
+    # The page is opened first, so that a bad path is refused before the work.
+    with nullcontext() if html is None else atomic_write(html) as page:
+        comparison = es.compare(
+            game,
+            rules or scenario.rules or None,
+            T=scenario.temperature if temperature is None else temperature,
+            horizon=scenario.horizon if horizon is None else horizon,
+            seed=seed,
+        )
+        show(comparison, as_json)
+        if page is not None:
+            page.write(es.html_report(comparison))

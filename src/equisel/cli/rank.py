@@ -55,9 +55,11 @@ def rank(
     as_json: JsonOption = False,
 ) -> None:
     """Rank agents by alpha-rank, from match results or a game."""
+    from equisel.games.game import Game
     from equisel.io.loading import open_scenario
     from equisel.studies.alpharank import alpharank
     from equisel.studies.alpharank_sweep import alpharank_sweep
+    from equisel.studies.matches import Matches
 
     alphas = parse_values(alpha) if alpha else None
     several = sweep or len(alphas or ()) > 1
@@ -66,6 +68,11 @@ def rank(
     if plot is not None:
         figure_format(plot)
     subject = open_scenario(source, ranking=True).subject
+    if not isinstance(subject, Game | Matches):
+        raise InputError(
+            f"{source} is a chain, and this command needs a game or match results; "
+            "use equisel stable or simulate"
+        )
     options: dict[str, Any] = {"population": population, "on": on, "symmetric": symmetric}
     result: Any
     if several:

@@ -124,8 +124,8 @@ def temperature(comparison: Comparison) -> Figure:
             axes.plot(x, y, "^" if measure.is_lower_bound else "o", ms=5, color=style["color"])
             if measure.low is not None and measure.high and not measure.is_lower_bound:
                 # The interval of a few runs may reach 0, which this axis does not.
-                ends = np.log10([max(measure.low, measure.value / 10), measure.high])
-                axes.vlines(x, *ends, style["color"])
+                low, high = np.log10([max(measure.low, measure.value / 10), measure.high])
+                axes.vlines(x, low, high, style["color"])
         seen += times.values()
     if not seen:
         raise InputError("no rule has a finite mean time above zero to draw against temperature")

@@ -46,9 +46,10 @@ def draw_diagram(
 ) -> Figure:
     """`places` are in the unit square. Long labels become letters, with a key underneath, and
     the label of an arrow that has no room for it goes there too."""
-    lettered = max(len(node.label) for node in nodes) > _SHORT
-    names = list(_LETTERS[: len(nodes)]) if lettered else [node.label for node in nodes]
-    key = [f"{name}: {node.label}" for name, node in zip(names, nodes, strict=True) if lettered]
+    labels = [node.label for node in nodes]
+    letters = (letter for letter in _LETTERS if letter not in labels)
+    names = [label if len(label) <= _SHORT else next(letters) for label in labels]
+    key = [f"{name}: {label}" for name, label in zip(names, labels, strict=True) if name != label]
     nodes = [node._replace(label=name) for node, name in zip(nodes, names, strict=True)]
     while True:
         figure, crowded = _attempt(title, nodes, places, arrows, key, note, height, bend)

@@ -43,7 +43,8 @@ def sensor_map(game: CoverageGame, state: State = None) -> Figure:
         axes.add_artist(Circle(centre, radius, fc=(COLOURS[0], 0.13), ec=(COLOURS[0], 0.6)))
     size = float(np.clip(600 / len(radii), 4, 30))
     axes.scatter(
-        *layout.positions.T,
+        layout.positions[:, 0],
+        layout.positions[:, 1],
         s=size,
         c=np.where(radii > 0, COLOURS[0], "white"),
         edgecolors=INK,
@@ -51,6 +52,8 @@ def sensor_map(game: CoverageGame, state: State = None) -> Figure:
         zorder=3,
     )
     axes.update_datalim([[axis[end] for axis in layout.axes] for end in (0, -1)])
+    round_ticks(axes.xaxis)
+    round_ticks(axes.yaxis)
     shown = "its largest radius" if state is None else "its radius; a hollow sensor is off"
     add_note(figure, f"Each disc shows a sensor at {shown}.")
     return figure
@@ -118,7 +121,7 @@ def payoff_table(game: TableGame, state: State = None) -> Figure:
     if not spelled:
         round_ticks(figure.colorbar(image, ax=axes, label="welfare", aspect=12).ax.yaxis)
         axes.locator_params(integer=True, nbins=6)
-        axes.scatter(*nash[:_MOST_DOTS].T[::-1], s=14, c=COLOURS[1])
+        axes.scatter(nash[:_MOST_DOTS, 1], nash[:_MOST_DOTS, 0], s=14, c=COLOURS[1])
         add_note(
             figure, "Dots are Nash equilibria." if len(nash) else "There is no pure equilibrium."
         )

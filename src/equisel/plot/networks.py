@@ -40,7 +40,7 @@ def network(game: NetworkGame, state: State = None) -> Figure:
     axes.axis("off")
     size = float(np.clip(2500 / len(shown), 16, 120))
     if state is None:
-        axes.scatter(*places.T, s=size, zorder=3)
+        axes.scatter(places[:, 0], places[:, 1], s=size, zorder=3)
     else:
         actions = game.states.encode(state)[shown]
         used = [action for action, _ in Counter(actions.tolist()).most_common()]
@@ -53,7 +53,8 @@ def network(game: NetworkGame, state: State = None) -> Figure:
                 else None
             )
             colour = COLOURS[rank] if label is not None else FAINT
-            axes.scatter(*places[actions == action].T, s=size, c=colour, label=label, zorder=3)
+            across, up = places[actions == action].T
+            axes.scatter(across, up, s=size, c=colour, label=label, zorder=3)
         add_legend(figure, axes)
     if len(shown) < players:
         add_note(

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -109,13 +110,13 @@ def _traps(comparison: Comparison) -> Iterator[Section]:
             )
         yield section
     if unlisted:
-        why = f"No cycles are drawn for {' and '.join(unlisted)}: that needs a chain to list."
+        why = f"No cycles are drawn for {' and '.join(unlisted)}: the states were not listed."
         yield Section("Traps", [why])
 
 
 def _same_costs(one: Chain, other: Chain) -> bool:
-    same_arrays = map(np.array_equal, one.graph[:3], other.graph[:3])
-    return one.graph.scale == other.graph.scale and all(same_arrays)
+    pairs: Iterator[Any] = zip(one.graph[:3], other.graph[:3], strict=True)
+    return one.graph.scale == other.graph.scale and all(np.array_equal(*pair) for pair in pairs)
 
 
 def _telling_levels(cycles: Hierarchy) -> list[int]:

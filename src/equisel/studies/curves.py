@@ -119,6 +119,8 @@ def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[f
     if not 0 < centre < math.inf:
         outcomes = comparison.outcomes
         centre = choose_temperature(game, [x.rule for x in outcomes], [x.chain for x in outcomes])
+    # Finding out that a solve is too long takes seconds, and the comparison has found out.
+    solvable = outcome.time_to_optimum is None or outcome.time_to_optimum.exact
     for temperature in (centre / share for share in (0.2, 0.4, 0.7, 1, 1.5, 2)):
         if temperature == comparison.T and outcome.time_to_optimum is not None:
             times[temperature] = outcome.time_to_optimum
@@ -131,7 +133,7 @@ def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[f
             trials, goal = _trials(comparison, outcome), {"welfare": comparison.best_welfare}
             return Measure.of(trials.run(T, trials.step_limit, _POINT_RUNS, until=goal).mean_steps)
 
-        times[temperature] = _either(outcome, solve, estimate)
+        times[temperature] = _either(outcome, solve, estimate) if solvable else estimate()
     return times
 
 

@@ -17,7 +17,7 @@ from equisel.studies.trials import Trials, at_level
 def simulated_figures(
     trials: Trials, temperature: float, horizon: int | None, best: float, known: Figures
 ) -> Figures:
-    """The `known` figures of `Outcome`, and estimates of the rest. `best` is the welfare to reach."""
+    """The `known` figures of `Outcome`, and estimates of the rest. `best` is the goal."""
     game = trials.game
     figures: Figures = {}
     may_rest = not can_list(game) or game.nash_mask().any()
@@ -35,7 +35,7 @@ def simulated_figures(
 
 
 def _to_nash(trials: Trials, temperature: float) -> Figures:
-    runs = trials.run(temperature, trials.step_limit, until="nash")
+    runs = trials.run_until(temperature, "nash")
     figures: dict[str, Any] = {"time_to_nash": Measure.of(runs.mean_steps)}
     arrived = np.flatnonzero(runs.stopped)
     if len(arrived) < 2:

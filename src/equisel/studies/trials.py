@@ -70,9 +70,15 @@ class Trials:
             **options,
         )
 
+    def run_until(self, T: float, goal: Any) -> "Runs":
+        """Runs to a goal. If none of the first few arrives, more would only repeat the bound."""
+        pilot = self.run(T, self.step_limit, _FEWEST_RUNS, until=goal)
+        enough = not pilot.stopped.any() or self.runs_of(self.step_limit) == _FEWEST_RUNS
+        return pilot if enough else self.run(T, self.step_limit, until=goal)
+
     def time_to(self, T: float, welfare: float) -> Measure:
         """The mean steps until the welfare is reached."""
-        return Measure.of(self.run(T, self.step_limit, until={"welfare": welfare}).mean_steps)
+        return Measure.of(self.run_until(T, {"welfare": welfare}).mean_steps)
 
 
 def typical_loss(game: Game) -> float:
