@@ -1,12 +1,22 @@
 """The ``equisel`` command."""
 
-import importlib
-import importlib.util
 import sys
+from collections.abc import Callable
 
 import typer
 
+from equisel.cli.compare import compare
+from equisel.cli.cycles import cycles
+from equisel.cli.examples import examples
+from equisel.cli.foresight import foresight
+from equisel.cli.info import info
 from equisel.cli.output import progress_bars
+from equisel.cli.rank import rank
+from equisel.cli.reproduce import reproduce
+from equisel.cli.simulate import simulate
+from equisel.cli.stable import stable
+from equisel.cli.sweep import sweep
+from equisel.cli.tune import tune
 from equisel.errors import InputError, TooLargeError
 from equisel.progress import listening
 
@@ -18,15 +28,21 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS = "compare info stable cycles simulate foresight tune sweep rank examples reproduce"
-for _name in _COMMANDS.split():
-    if importlib.util.find_spec(f"equisel.cli.{_name}"):
-        app.command(_name)(getattr(importlib.import_module(f"equisel.cli.{_name}"), _name))
-
-
-@app.callback()
-def _group() -> None:
-    pass
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    compare,
+    info,
+    stable,
+    cycles,
+    simulate,
+    foresight,
+    tune,
+    sweep,
+    rank,
+    examples,
+    reproduce,
+)
+for _command in _COMMANDS:
+    app.command()(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

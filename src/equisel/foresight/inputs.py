@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.games.profiles import Profiles
 from equisel.numerics.arrays import Bools, Floats
@@ -19,8 +20,7 @@ from equisel.rules.propensities import action_offsets, mixed_strategies
 
 def require_free_players(game: Any) -> None:
     """Refuse all but a game of named players, who may take any action at any time."""
-    if not isinstance(game, Game):
-        raise InputError(f"{game!r:.60} is not a game; build one, as with es.games.symmetric(A)")
+    require_game(game)
     if not isinstance(game.states, Profiles):
         raise InputError(
             "a population game has counts, not players; give its matrix as a symmetric game"

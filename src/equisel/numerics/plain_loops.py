@@ -4,8 +4,6 @@ LLVM would unroll and vectorise each, at every depth of inlining. Left plain, th
 the time, and run faster too, since setting up a vector loop takes longer than they do.
 """
 
-import dataclasses
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -69,8 +67,4 @@ def _lower_rarely(context: Any, builder: Any, signature: Any, arguments: Any) ->
 class PlainRecord(Record):
     """A record whose methods are `plain_inlined`."""
 
-    def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
-        for name, member in vars(cls).items():
-            if inspect.isfunction(member) and not name.startswith("__"):
-                plain_inlined(member)
+    _inlined = staticmethod(plain_inlined)

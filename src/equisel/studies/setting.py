@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from equisel.errors import InputError, TooLargeError
+from equisel.errors import TooLargeError
+from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.process.game_chain import chain as chain_of
@@ -17,8 +18,7 @@ PATIENCE_SECONDS = 20.0
 
 def starting_at(game: Game, start: Any) -> Game:
     """The game with `start` as its own: a state, "random", or None to keep the one it has."""
-    if not isinstance(game, Game):
-        raise InputError(f"{game!r:.60} is not a game; make one with es.games or es.load")
+    require_game(game)
     if start is None:
         return game
     return game.named(game.title, None if isinstance(start, str) and start == "random" else start)
