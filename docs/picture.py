@@ -14,5 +14,5 @@ with tempfile.TemporaryDirectory() as folder:
     path.write_text(es.html_report(es.compare(es.example("sensor-coverage"))), encoding="utf-8")
     with opened(path) as (page, _):
         page.set_viewport_size({"width": DESK, "height": 300})
-        page.add_style_tag(content=LEFT_OUT + "{ display: none } body { padding-bottom: 0 }")
+        page.add_style_tag(content=LEFT_OUT + "{ display: none !important }")
         page.screenshot(path=Path(__file__).with_name("report.png"), full_page=True)
