@@ -1,6 +1,7 @@
 """Tables as people lay them out, and tables that only look like something else."""
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import equisel as es
@@ -100,3 +101,35 @@ def test_edge_lists_with_arrows_tuples_and_several_attributes(read):
     assert nx.utils.graphs_equal(found, nx.relabel_nodes(grid, str))
     text = "0 1 {'year': 9, 'weight': 7, 'cost': 3}\n1 0 {'cost': 2, 'weight': 7}"
     assert describe(read(text, ".edgelist", kind="costs")) == {(0, 1): 3, (1, 0): 2}
+
+
+@pytest.mark.parametrize("kind", [None, "symmetric"])
+def test_numbered_rows_under_a_corner_word_are_labels(read, kind):
+    assert describe(read("payoff,A,B\n1,4,0\n2,1,3", kind=kind))["A", "B"] == (0, 1)
+    with pytest.raises(es.InputError, match="3 by 2, not square"):
+        read("payoff,A,B\n1,4,0\n2,0,3\n3,1,1", kind=kind)
+    with pytest.raises(es.InputError, match="first column could hold labels"):
+        read("C,A,B\n1,4,0\n2,0,3", kind=kind)
+    assert read("C,A,B\n1,4,0\n2,0,3\n3,1,1", kind=kind).shape == (3, 3)
+
+
+@pytest.mark.parametrize("counts", ["4 3", "6 3", "3 4"])
+def test_a_count_line_is_no_edge(read, counts):
+    text = counts + "\n0 1\n1 2\n2 3"
+    with pytest.raises(es.InputError, match="line 1 could be an edge, or the numbers of nodes"):
+        read(text, ".edges")
+    assert read("from to\n" + text, ".edges").number_of_edges() == 4
+
+
+def test_a_count_line_above_costs_is_no_edge(read):
+    with pytest.raises(es.InputError, match="numbers of nodes and edges"):
+        read("3 3 2\n1 2 4\n2 3 5", ".edges", kind="costs")
+
+
+@pytest.mark.parametrize("actions", [["a", "abc"], ["ab", "abc"], ["ab", "xy", "abc"]])
+def test_a_saved_game_that_looks_cut_short_loads(tmp_path, actions):
+    shape = tuple(map(len, actions))
+    payoffs = np.random.default_rng(0).integers(0, 99, (len(shape), *shape))
+    game = es.games.normal_form(payoffs, list(map(list, actions)))
+    es.save(game, tmp_path / "game.csv")
+    assert describe(es.load(tmp_path / "game.csv")) == describe(game)

@@ -10,6 +10,7 @@ from equisel.io.edges import MEANINGS, NO_MOVE, Edges, suited
 from equisel.io.labels import number_labels
 from equisel.io.numbers import is_number
 from equisel.io.table import Table
+from equisel.numerics.arrays import Longs
 
 _ENDS = (
     ("from", "to"),
@@ -95,6 +96,8 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
     nodes, indices = number_labels(texts)
     table.refuse_misspelling(nodes, indices, lambda end: table.place(rows[end // 2]))
     sources, targets = indices.reshape(-1, 2).T
+    if not top:
+        _refuse_count_line(table, indices[2:])
     column = _value_column(table, ends, names if top else [], kind)
     values, tolerance = None, 0.0
     if column is not None:
@@ -113,6 +116,20 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
         tolerance = float(tolerances.max(initial=0))
     edges = Edges(nodes, sources, targets, values, lambda edge: table.place(rows[edge]), tolerance)
     return edges.build(kind)
+
+
+def _refuse_count_line(table: Table, later_ends: Longs) -> None:
+    """Many files begin with their numbers of nodes and edges, which look just like an edge."""
+    first, edges = table.cells[0].tolist(), len(table.cells) - 1
+    if edges < 2 or not all(cell.isdecimal() and len(cell) < 19 for cell in first):
+        return
+    *sizes, count = map(int, first)
+    nodes = np.count_nonzero(np.bincount(later_ends))
+    if (count == edges and min(sizes) >= nodes) or (sizes == [edges] and count == nodes):
+        raise InputError(
+            f"{table.place(0)} could be an edge, or the numbers of nodes and edges; delete it "
+            "if it counts them, and else begin the file with a header such as from,to"
+        )
 
 
 def _meaning_in(name: str) -> str:

@@ -13,6 +13,8 @@ from equisel.numerics.arrays import Longs
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _WHOLE_FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,14})(\.0+)?|[0-9]\.[0-9]+e\+0[0-9])")
 _FORMULA = re.compile(r"'*\s*[-=+@]")
+FEWER_ACTIONS = "fewer actions"
+"""In the heading of the first player's column, this says that the table is whole."""
 
 
 def guard(text: str) -> str:
@@ -55,6 +57,11 @@ def distinct_labels(labels: list[Any]) -> list[Any]:
         seen.add(label)
         result.append(label)
     return result
+
+
+def looks_cut_short(first: list[Any], last: list[Any]) -> bool:
+    """Whether the first player's actions are named, and are only the first few of the last's."""
+    return isinstance(first[0], str) and len(first) < len(last) and first == last[: len(first)]
 
 
 def as_state(value: Any) -> Any:

@@ -11,7 +11,7 @@ from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
 from equisel.io.edges import Edges
-from equisel.io.labels import number_labels, read_labels
+from equisel.io.labels import FEWER_ACTIONS, looks_cut_short, number_labels, read_labels
 from equisel.io.nfg import MOST_PLAYERS
 from equisel.io.numbers import is_number
 from equisel.io.table import Table
@@ -74,7 +74,7 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
         first, second = (table.place(rows[row]) for row in order[repeats[0] :][:2])
         raise InputError(f"{second} repeats the profile of {first}")
     if kind != "matches" and not len(repeats) and len(rows) == math.prod(shape):
-        if kind is None:
+        if kind is None and FEWER_ACTIONS not in names[seats[0]]:
             _refuse_cut_short(table, actions)
         return normal_form(payoffs[order].T.reshape(len(seats), *shape), actions)
     labels, numbers = number_labels(texts.ravel().tolist())
@@ -96,7 +96,7 @@ def read_rows(table: Table, kind: str | None) -> Game | Matches:
 def _refuse_cut_short(table: Table, actions: tuple[list[Any], ...]) -> None:
     """A table that loses its last rows can still be a whole game, with fewer actions for one."""
     first, last = actions[0], actions[-1]
-    if isinstance(first[0], str) and len(first) < len(last) and first == last[: len(first)]:
+    if looks_cut_short(first, last):
         raise InputError(
             f"the rows end at line {table.lines[-1]}, before the first player has played "
             f"{last[len(first)]!r:.40}. Is the file cut short? If not, set kind=profiles"

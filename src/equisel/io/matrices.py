@@ -23,6 +23,7 @@ _COMMA_NUMBER = re.compile(
 )
 _SPACED_NUMBER = re.compile(r"-?(\d{1,3} \d{3}|\d+ \d+/\d+)")
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum)", re.IGNORECASE)
+_CORNER_WORD = re.compile(r"payoffs?|utility|strateg(y|ies)|costs?|probability|from to|to from")
 _RECTANGULAR = ("common-payoff", "zero-sum")
 _CORNERS = {"from to": "transitions", "probability": "transitions", "cost": "costs"}
 _SAMPLE = 10_000
@@ -133,6 +134,7 @@ def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
         has_matching_sides(table)
         or (corner == "" and named_top)
         or _frames_pairs(cells)
+        or (named_top and _has_numbered_rows(table, side, any_shape))
         or (any_shape and not (named_top and named_side) and _has_numbered_side(table, top, side))
     ):
         has_top = has_side = True
@@ -155,6 +157,21 @@ def _frames_pairs(cells: Any) -> bool:
     inner = cells[1:, 1:].flat[:_SAMPLE].tolist()
     framed = not (_has_pairs(cells[0]) or _has_pairs(cells[:, 0]))
     return framed and len(inner) > 1 and all(map(_PAIR.fullmatch, inner))
+
+
+def _has_numbered_rows(table: Table, side: list[str], any_shape: bool) -> bool:
+    """Whether the numbers under the first of several named columns are the rows' labels."""
+    width = table.cells.shape[1] - 1
+    if min(width, len(side)) < 2 or not all(map(is_number, side)):
+        return False
+    if _CORNER_WORD.fullmatch(table.names[0]):
+        return True
+    if not any_shape and read_labels(side) in ([*range(width)], [*range(1, width + 1)]):
+        raise InputError(
+            f"{table.place(0)}: the first column could hold labels, or entries of a matrix that "
+            "is cut short; if they are labels, leave the corner empty"
+        )
+    return False
 
 
 def _has_numbered_side(table: Table, top: list[str], side: list[str]) -> bool:

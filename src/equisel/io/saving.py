@@ -10,6 +10,7 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.csv_out import write_csv
 from equisel.io.disk import PathLike, atomic_write, write_text
+from equisel.io.labels import FEWER_ACTIONS, looks_cut_short, read_labels
 from equisel.io.nfg import MOST_PLAYERS, nfg_text
 from equisel.io.numbers import spell_exactly
 from equisel.io.saved import saved_text
@@ -106,11 +107,14 @@ def _table(thing: Any) -> "pd.DataFrame":
 def _profile_columns(game: Game) -> dict[str, Any]:
     ticks, scale = game.payoff_ticks()
     profiles = np.indices(game.shape).reshape(len(ticks), -1)
+    names = list(map(_names, game.states.labels))
+    headings = [f"player {player}" for player in range(1, len(names) + 1)]
+    first, last = (read_labels(str(name).strip() for name in names[end]) for end in (0, -1))
+    if looks_cut_short(first, last):
+        headings[0] += f" ({FEWER_ACTIONS})"
     columns = {
-        f"player {player}": _names(labels)[actions]
-        for player, (labels, actions) in enumerate(
-            zip(game.states.labels, profiles, strict=True), 1
-        )
+        heading: own[actions]
+        for heading, own, actions in zip(headings, names, profiles, strict=True)
     }
     for player, payoffs in enumerate(spell_exactly(ticks, scale), 1):
         columns[f"payoff {player}"] = payoffs.ravel()
