@@ -65,8 +65,8 @@ def test_a_biased_sampler_fails_that_test(way, monkeypatch):
         survey = terrain.PlayTerrain.survey
 
         def eager(self, key):
-            targets, chances, is_goal = survey(self, key)
-            return targets, np.where(chances < 1e-3, 1.5 * chances, chances), is_goal
+            targets, chances, *rest = survey(self, key)
+            return targets, np.where(chances < 1e-3, 1.5 * chances, chances), *rest
 
         monkeypatch.setattr(terrain.PlayTerrain, "survey", eager)
     runs = sample(way, T if way == "traps" else 1.06 * T, until=[TARGET], runs=1000)
@@ -122,6 +122,36 @@ def test_skipping_counts_single_steps_exactly(monkeypatch):
         misfit(np.bincount(runs.steps.astype(int), minlength=2000), np.diff(curve, prepend=0))
         > UNLIKELY
     )
+
+
+def test_a_periodic_chain_keeps_its_phase():
+    half = np.array([[0.1, 0.2, 0.7], [0.15, 0.5, 0.35], [0.7, 0.2, 0.1]])
+    chain, times = es.MarkovChain(np.kron([[0, 1], [1, 0]], half)), [8 * 10**15 + 1, 10**20]
+    runs = es.simulate(chain, steps=1e20, start=0, runs=50, seed=1, record="states", times=times)
+    assert (runs.recorded["states"] // 3 == [1, 0]).all()
+
+
+def test_a_tiny_chance_to_stay_blurs_the_phase_in_the_end():
+    chain, times = es.MarkovChain([[1e-20, 1], [1, 1e-20]]), [2**50, 2**90]
+    runs = es.simulate(chain, steps=2**90, start=0, runs=200, seed=1, record="states", times=times)
+    assert runs.recorded["states"].mean(axis=0) == pytest.approx([0, 0.5], abs=0.15)
+
+
+def test_a_cycle_of_a_game_loses_its_phase_at_the_right_time():
+    """Play goes round matching pennies, and pauses in one step of 5e21."""
+    pennies = es.games.normal_form([[[1, -1], [-1, 1]], [[-1, 1], [1, -1]]])
+    rule, times = es.rules.NeighbourhoodLogit(), [2**50, 2**72, 2**90]
+    runs = es.simulate(pennies, rule, 0.04, 2**90, (0, 0), 300, 1, record="states", times=times)
+    P = es.chain(pennies, rule).at(0.04)
+    for states, steps in zip((runs.recorded["states"] @ [2, 1]).T, times, strict=True):
+        law = np.asarray(es.distribution(P, (0, 0), steps))
+        assert misfit(np.bincount(states, minlength=4), law) > UNLIKELY
+
+
+def test_occupancy_keeps_a_short_stay_after_a_long_leap():
+    chain = es.MarkovChain([[1, 1e-20], [0.5, 0.5]])
+    seen = es.simulate(chain, steps=1e21, start=0, runs=500, seed=1, record="occupancy").occupancy
+    assert seen[1] == pytest.approx(2e-20, rel=0.1, abs=0)
 
 
 def test_several_revisers_skip_their_traps_too():

@@ -1,6 +1,7 @@
 import json
 import math
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -107,6 +108,7 @@ def test_results_are_read_only_and_picklable():
         ({"T": -1}, "zero or more"),
         ({"T": None}, "give T"),
         ({"T": [1, 2]}, "one temperature for each"),
+        ({"T": [], "steps": 0}, "empty"),
         ({"T": "cubic:1"}, "no temperature"),
         ({"T": "geometric:1,0"}, "above 0"),
         ({"steps": None}, "give steps"),
@@ -119,6 +121,10 @@ def test_results_are_read_only_and_picklable():
         ({"until": "nsah"}, "'nash'"),
         ({"until": []}, "no state"),
         ({"until": {"welfare": math.nan}}, "finite"),
+        ({"until": {"welfare": 10**400}}, "finite"),
+        ({"until": 5}, "not a state"),
+        ({"until": len}, "function"),
+        ({"record": "welfare", "times": "12"}, "whole number"),
         ({"record": "speed"}, "choose from"),
         ({"record": "welfare", "times": [5, 60]}, "at most 50"),
         ({"game": PENNIES, "record": "potential"}, "no exact potential"),
@@ -139,6 +145,7 @@ def test_schedules():
     assert es.schedules.Geometric(8, 1).temperatures(4) == pytest.approx([8, 4, 2, 1])
     assert es.schedules.Geometric(4, 1, 3).temperatures(6) == pytest.approx([4, 4, 2, 2, 1, 1])
     assert es.schedules.Logarithmic(3).temperatures(2) == pytest.approx(3 / np.log([2, 3]))
+    assert es.schedules.Logarithmic(Fraction(3), Fraction(2)).temperatures(1) == 3 / np.log(2)
     assert es.simulate(STAG_HUNT, "log-linear", [1, 1, 0]).steps[0] == 3
 
 

@@ -59,6 +59,10 @@ class Chooser(PlainRecord):
             self.slate.factors[option] *= self.boltzmann(self.slate.costs[option], beta)
         return 1.0
 
+    def staying(self, menu: Menu, total: float) -> float:
+        """The weight of staying, after `weigh` gave `total`."""
+        return self.slate.factors[menu.current]
+
     def law(self, play: Play, mover: int, beta: float) -> int:
         """The row that holds the mover's law, until the next call."""
         key, laws = as_int(play.situation(mover)), self.laws
@@ -133,6 +137,12 @@ class AcceptanceChooser(Chooser):
         for option in range(menu.count):
             self.slate.factors[option] = self.accepting(menu.gains[option], beta)
         return float(menu.widest)
+
+    def staying(self, menu: Menu, total: float) -> float:
+        # At least 1 is left, so this subtraction loses no digits.
+        for option in range(menu.count):
+            total -= self.slate.factors[option] * (option != menu.current)
+        return total
 
     def pick(self, play: Play, mover: int, beta: float, draw: float, stream: Stream) -> int:
         if not self.proposes:

@@ -62,7 +62,11 @@ class SingleMoves(Dynamics):
     """Dynamics with no memory and one move a step at most. Its traps can be skipped."""
 
     def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        """Write each move, as mover and action, with its chance in a step; return how many."""
+        """Write each move, as mover and action, with its chance in a step; return how many.
+
+        The chance to stay comes after the last. One minus the rest would blur a chance of 0 or of
+        1e-20, which decides whether play keeps its phase in a cycle.
+        """
         raise NotImplementedError
 
 

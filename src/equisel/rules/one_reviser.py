@@ -33,16 +33,19 @@ class OneReviser(SingleMoves):
         return True
 
     def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        play, slate, count = self.play, self.chooser.slate, 0
+        play, slate, count, staying = self.play, self.chooser.slate, 0, 0.0
         for mover in range(play.movers()):
             if play.copies(mover) > 0:
                 menu = read_menu(play, mover, slate)
-                share = play.copies(mover) / play.players() / self.chooser.weigh(menu, beta)
+                total = self.chooser.weigh(menu, beta)
+                share = play.copies(mover) / play.players() / total
+                staying += share * self.chooser.staying(menu, total)
                 for option in range(menu.count):
                     if option != menu.current:
                         moves[count, 0], moves[count, 1] = mover, play.choice(mover, option)
                         chances[count] = share * slate.factors[option]
                         count += 1
+        chances[count] = staying
         return count
 
     def leaping(self) -> tuple[Dynamics, float]:

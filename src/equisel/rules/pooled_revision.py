@@ -30,7 +30,8 @@ class Pooled(SingleMoves):
         for move in range(count):
             chances[move] = slate.factors[move + 1] * play.copies(moves[move, 0])
             total += chances[move]
-        for move in range(count):
+        chances[count] = slate.factors[0]
+        for move in range(count + 1):
             chances[move] /= total
         return count
 

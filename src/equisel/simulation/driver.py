@@ -144,7 +144,7 @@ def drive(
         allowed, moves = min(work, cursor.due), 0
         left = allowed
         while since < span and left > 0 and not reached:
-            moved = False
+            taken, moved = 0.0, False
             # The hot loop is on its own, so that the registers go to it.
             while not rarely((since >= span) | (left <= 0) | (watches & moved)):
                 taken, moved = dynamics.leap(stream, betas[position], span - since)
@@ -152,7 +152,8 @@ def drive(
                 moves += moved
             if watches and moved:
                 if tallies:
-                    batch.occupancy[index] += since - entered
+                    # A difference would lose a short stay that follows a leap of 1e20 steps.
+                    batch.occupancy[index] += taken if entered + taken == since else since - entered
                     index, entered = goal.ranker.rank(play), since
                 reached = goal.reached(play)
         cursor.lately += moves

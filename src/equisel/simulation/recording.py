@@ -117,7 +117,7 @@ def _read_names(record: Any, offered: list[str]) -> tuple[str, ...]:
 
 
 def _read_times(times: Any, steps: float) -> Floats:
-    if not np.iterable(times):
+    if isinstance(times, str) or not np.iterable(times):
         count = whole_number(times, "the number of times to record", 1)
         if steps == math.inf:
             raise InputError("with no limit on the steps, list the times to record")

@@ -64,7 +64,7 @@ class Geometric(Schedule):
         fall = math.log(self.last) - math.log(self.first)
         stages = max(1, min(self.stages or steps, steps))
         stage = clock if stages >= steps else np.floor(clock * stages / max(steps, 1))
-        return self.first * np.exp(stage * (fall / max(stages - 1, 1)))
+        return float(self.first) * np.exp(stage * (fall / max(stages - 1, 1)))
 
     def __str__(self) -> str:
         stages = f",{self.stages}" if self.stages else ""
@@ -83,7 +83,7 @@ class Logarithmic(Schedule):
         _require_above(self.offset, 1, "the offset of a logarithmic schedule")
 
     def at(self, clock: Floats, steps: int) -> Floats:
-        return self.depth / np.log(clock + self.offset)
+        return float(self.depth) / np.log(clock + float(self.offset))
 
     def __str__(self) -> str:
         return f"logarithmic:{spell_number(self.depth)},{spell_number(self.offset)}"
@@ -104,6 +104,8 @@ class Listed(Schedule):
             ) from None
         if values.ndim != 1 or not (values >= 0).all():
             raise InputError("a list of temperatures must be flat, and hold numbers from zero up")
+        if not len(values):
+            raise InputError("the list of temperatures is empty")
         object.__setattr__(self, "values", read_only(values))
 
     def at(self, clock: Floats, steps: int) -> Floats:

@@ -1,6 +1,7 @@
 """What `until=` may say, and the goal that it sets."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -43,6 +44,8 @@ def read_until(until: Any, subject: Subject) -> Stopping:
         return Stopping()
     if isinstance(until, Mapping) and "welfare" in until:
         return _at_welfare(until, subject)
+    if callable(until):
+        raise InputError("until cannot be a function; give the states that it would accept")
     if isinstance(until, str) and isinstance(subject, GameSubject):
         if until == "nash":
             return Stopping("a Nash equilibrium", NASH)
@@ -71,7 +74,8 @@ def _at_optimum(subject: GameSubject) -> Stopping:
 
 def _at_welfare(until: Mapping[str, Any], subject: Subject) -> Stopping:
     level, scale = until["welfare"], subject.welfare_scale
-    if len(until) > 1 or not (isinstance(level, Real) and math.isfinite(level)):
+    is_finite = isinstance(level, Real) and abs(level) <= sys.float_info.max
+    if len(until) > 1 or not is_finite:
         raise InputError(f"a welfare level is one finite number, as in {{'welfare': 3}}: {until!r}")
     if isinstance(subject, MatrixSubject):
         raise InputError("a chain has no welfare to stop at; give the states")
@@ -90,13 +94,15 @@ def _at_states(until: Any, subject: Subject) -> Stopping:
     if is_mask and states is None:
         raise InputError("the states of this process are not numbered, so a mask cannot name them")
     count = int(until.sum()) if is_mask else len(listed)
-    name = f"one of {plural(count, 'state')}" if count > 1 or is_mask else subject.spell(listed[0])
-    name = name if len(name) <= 60 else "the given state"
+    # The states are checked here, before one of them is spelled.
     if states is not None and (is_mask or states.projection is not None):
-        return Stopping(name, mask=states.mask(until))
-    if states is not None and count > _FEW_TARGETS and states.size <= MOST_STATES:
-        return Stopping(name, mask=states.mask(listed))
-    return Stopping(name, targets=np.array([subject.encode(state) for state in listed], np.int32))
+        goal = Stopping(mask=states.mask(until))
+    elif states is not None and count > _FEW_TARGETS and states.size <= MOST_STATES:
+        goal = Stopping(mask=states.mask(listed))
+    else:
+        goal = Stopping(targets=np.array([subject.encode(state) for state in listed], np.int32))
+    name = f"one of {plural(count, 'state')}" if count > 1 or is_mask else subject.spell(listed[0])
+    return replace(goal, name=name if 0 < len(name) <= 60 else "the given state")
 
 
 def _listed(until: Any, subject: Subject) -> list[Any]:

@@ -1,5 +1,6 @@
 """The moves out of any one state, found on demand, so that a game is never enumerated."""
 
+import math
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ class Row(NamedTuple):
     """In one step. None is zero."""
     thresholds: Floats
     moving: float
+    staying: float
     is_goal: bool
 
 
@@ -50,7 +52,8 @@ class Terrain:
     def vector(self, key: Key) -> Ints:
         raise NotImplementedError
 
-    def survey(self, key: Key) -> tuple[list[Key], Floats, bool]:
+    def survey(self, key: Key) -> tuple[list[Key], Floats, float, bool]:
+        """The targets, their chances, the chance to stay, and whether the state is a goal."""
         raise NotImplementedError
 
     def row(self, key: Key) -> Row:
@@ -58,10 +61,10 @@ class Terrain:
         if row is None:
             if len(self._rows) >= self._room:
                 self._rows.clear()
-            targets, chances, is_goal = self.survey(key)
+            targets, chances, staying, is_goal = self.survey(key)
             thresholds = chances.cumsum()
             moving = min(1.0, float(thresholds[-1])) if targets else 0.0
-            row = self._rows[key] = Row(targets, chances, thresholds, moving, is_goal)
+            row = self._rows[key] = Row(targets, chances, thresholds, moving, staying, is_goal)
         return row
 
 
@@ -83,7 +86,7 @@ class PlayTerrain(Terrain):
     def vector(self, key: Any) -> Ints:
         return np.frombuffer(key, self._entry)
 
-    def survey(self, key: Key) -> tuple[list[Key], Floats, bool]:
+    def survey(self, key: Key) -> tuple[list[Key], Floats, float, bool]:
         vector = self._dynamics.play.state[:] = self.vector(key)
         count, is_goal = _survey(self._dynamics, self._goal, self._beta, self._moves, self._chances)
         movers, actions = self._moves[:count].T
@@ -93,7 +96,8 @@ class PlayTerrain(Terrain):
             targets[rows, actions] += 1
         else:
             targets[rows, movers] = actions
-        return targets.view(self._whole).ravel().tolist(), self._chances[:count].copy(), is_goal
+        keys = targets.view(self._whole).ravel().tolist()
+        return keys, self._chances[:count].copy(), float(self._chances[count]), is_goal
 
 
 class MatrixTerrain(Terrain):
@@ -111,11 +115,12 @@ class MatrixTerrain(Terrain):
     def vector(self, key: Key) -> Ints:
         return self._game_states.vectors([key])[0] if self._game_states else np.array([key])
 
-    def survey(self, key: Any) -> tuple[list[Key], Floats, bool]:
+    def survey(self, key: Any) -> tuple[list[Key], Floats, float, bool]:
         moves = slice(self._P.starts[key], self._P.starts[key + 1])
         chances = np.exp(self._P.log_moves[moves])
         possible = chances > 0
-        return self._P.targets[moves][possible].tolist(), chances[possible], bool(self._goals[key])
+        targets, staying = self._P.targets[moves][possible], math.exp(self._P.log_stay[key])
+        return targets.tolist(), chances[possible], staying, bool(self._goals[key])
 
 
 def terrain_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Terrain | None:
@@ -149,11 +154,12 @@ def _survey(
     dynamics: SingleMoves, goal: Goal, beta: float, moves: Longs, chances: Floats
 ) -> tuple[int, bool]:
     dynamics.reset()
-    count = 0
-    for move in range(dynamics.list_moves(beta, moves, chances)):
+    count, listed = 0, dynamics.list_moves(beta, moves, chances)
+    for move in range(listed):
         moves[count, 0], moves[count, 1] = moves[move, 0], moves[move, 1]
         chances[count] = chances[move]
         count += chances[move] > 0
+    chances[count] = chances[listed]
     return count, goal.reached(dynamics.play)
 
 

@@ -42,7 +42,7 @@ class Trap:
             row = terrain.row(key)
             columns = np.array([self.places.get(target, self.size) for target in row.targets], int)
             step[place] = np.bincount(columns, row.chances, self.size + 1)
-            step[place, place], moving[place] = 1 - row.moving, row.moving
+            step[place, place], moving[place] = row.staying, row.moving
             leaving = np.flatnonzero(columns == self.size)
             self.exits.append(([row.targets[move] for move in leaving], row.chances[leaving]))
         step[-1, -1] = 1
