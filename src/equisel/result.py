@@ -3,12 +3,14 @@
 import html
 import json
 import math
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
+_PLAIN = {str, int, bool, type(None)}
 
 
 class Drawable:
@@ -47,6 +49,12 @@ def _strict(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
+        kinds = set(map(type, value))
+        # Long lists of labels or of finite numbers are most of a large result.
+        if kinds <= _PLAIN or (kinds == {float} and math.isfinite(sum(value))):
+            return value
+        if kinds == {tuple} and set(map(type, chain.from_iterable(value))) <= _PLAIN:
+            return value
         return [_strict(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)

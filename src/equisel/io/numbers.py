@@ -49,34 +49,34 @@ def read_numbers(texts: list[str], locate: Locate) -> Any:
     floats, fractions = _read(texts, locate)
     if any(map(_is_printed_float, texts[:: 1 + len(texts) // _SAMPLE])):
         return floats
-    if _recovered(floats, fractions):
+    if _recovered(floats, list(fractions.values())):
         return floats
-    exact = {text: read_number(text) for text in set(texts)}
+    exact = fractions | {text: read_number(text) for text in set(texts) - fractions.keys()}
     return np.array([exact[text] for text in texts], dtype=object)
 
 
-def _read(texts: list[str], locate: Locate) -> tuple[Floats, list[Any]]:
-    """The floats, and the distinct numbers that were written as fractions."""
+def _read(texts: list[str], locate: Locate) -> tuple[Floats, dict[str, Any]]:
+    """The floats, and the numbers that were written as fractions, by their text."""
     try:
         floats = np.fromiter(map(float, texts), np.float64, len(texts))
         # Python reads 1_0 as ten, and no file means that.
         if (np.abs(floats) <= LARGEST).all() and "_" not in "".join(texts):
-            return floats, []
+            return floats, {}
     except ValueError:
         pass
-    values, fractions = {}, []
+    values, fractions = {}, {}
     for text in dict.fromkeys(texts):
         try:
             if not NUMBER.fullmatch(text):
                 raise ValueError
             number = read_number(text) if "/" in text else float(text)
-            if not abs(number) <= LARGEST:
+            values[text] = float(number)
+            if not abs(values[text]) <= LARGEST:
                 raise ValueError
         except ValueError:
             raise InputError(f"{locate(texts.index(text))}: {_fault(text)}") from None
-        values[text] = float(number)
         if "/" in text:
-            fractions.append(number)
+            fractions[text] = number
     return np.fromiter(map(values.__getitem__, texts), np.float64, len(texts)), fractions
 
 

@@ -54,7 +54,10 @@ def spell_label(label: Any) -> str:
     """A user's label on one line, with nothing in it that a terminal would act on."""
     if isinstance(label, tuple):
         return "(" + ", ".join(map(spell_label, label)) + ")"
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(label))
+    text = str(label)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def spell_some(items: Iterable[str], total: int, separator: str = ", ") -> str:

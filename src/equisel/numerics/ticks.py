@@ -21,6 +21,7 @@ from equisel.numerics.arrays import Floats
 
 EXACT_LIMIT = 2.0**53
 LARGEST, SMALLEST = 1e150, 1e-150
+_LARGEST_WHOLE = int(LARGEST)
 _ROUNDING = float(np.finfo(np.float64).eps)
 _TIE_ROUNDINGS = 4
 RELATIVE_TOLERANCE = _TIE_ROUNDINGS * _ROUNDING
@@ -72,6 +73,8 @@ def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
     given = _as_array(values, name)
     if given.dtype.kind in "iu" and given.size and np.abs(given.astype(float)).max() >= EXACT_LIMIT:
         given = given.astype(object)
+    if given.dtype.kind == "O" and _are_plain(given.ravel().tolist()):
+        given = given.astype(np.float64)
     if given.dtype.kind not in "biuf":
         items = given.ravel().tolist()
         numbers = [read_number(item, name) for item in items]
@@ -91,20 +94,29 @@ def settle(values: Any, name: str = "payoffs") -> tuple[Floats, Scale]:
     return ticks.reshape(given.shape), scale
 
 
+def _are_plain(items: list[Any]) -> bool:
+    """Whether these are floats and integers that floats hold exactly."""
+    return set(map(type, items)) <= {int, float} and all(abs(item) < EXACT_LIMIT for item in items)
+
+
 def read_number(item: Any, name: str = "payoffs") -> Any:
     """A Fraction where the item is exact, as text such as "1/3" or "0.1" is, and else a float."""
     try:
-        if isinstance(item, Rational):
-            number: Any = Fraction(int(item.numerator), int(item.denominator))
+        if isinstance(item, str) and "/" in item:
+            number: Any = Fraction(item.replace(" ", ""))
+        elif type(item) is Fraction and type(item.numerator) is type(item.denominator) is int:
+            number = item
+        elif isinstance(item, Rational):
+            number = Fraction(int(item.numerator), int(item.denominator))
         elif isinstance(item, Real):
             number = float(item)
-        elif isinstance(item, str) and "/" in item:
-            number = Fraction(item.replace(" ", ""))
         else:
             number = _read_decimal(Decimal(item))
     except (ArithmeticError, TypeError, ValueError):
         raise InputError(f"{name} must be finite numbers, and {item!r:.40} is not one") from None
-    _check_size(abs(number), name)
+    # Comparing a fraction with a float is slow, and its numerator nearly always settles it.
+    if isinstance(number, float) or abs(number.numerator) > _LARGEST_WHOLE:
+        _check_size(abs(number), name)
     return number
 
 
@@ -143,18 +155,22 @@ def _check_range(largest: Any, name: str) -> None:
 
 
 def _settle_fractions(numbers: list[Fraction], name: str) -> tuple[Floats, Scale]:
-    distinct = set(numbers)
-    largest = max(map(abs, distinct), default=Fraction(0))
+    # Hashing, comparing and dividing fractions is slow, so floats and integers do that work.
+    floats = np.array(numbers, dtype=np.float64)
+    sizes = np.abs(floats)
+    tops = np.flatnonzero(sizes == sizes.max(initial=0)).tolist()
+    largest = max((abs(numbers[top]) for top in tops), default=Fraction(0))
     if largest == 0:
         return np.zeros(len(numbers)), Scale()
     _check_range(largest, name)
-    unit = _common_unit(distinct, largest / int(EXACT_LIMIT))
+    unit = _common_unit(numbers, largest / int(EXACT_LIMIT))
     if unit is None:
         scale = _inexact(float(largest), _ROUNDING)
-        _refuse_lost_gaps(distinct, scale.tolerance, name)
-        return np.array(numbers, dtype=np.float64), scale
-    ticks = {number: float(number / unit) for number in distinct}
-    return np.array([ticks[number] for number in numbers]), Scale(unit)
+        _refuse_lost_gaps(set(numbers), scale.tolerance, name)
+        return floats, scale
+    above, below = unit.as_integer_ratio()
+    ticks = [number.numerator // above * (below // number.denominator) for number in numbers]
+    return np.array(ticks, dtype=np.float64), Scale(unit)
 
 
 def _settle_floats(values: Floats, rounding: float, name: str) -> tuple[Floats, Scale]:
@@ -212,15 +228,14 @@ def _short(value: float, slack: float, rounding: float) -> Fraction | None:
 
 
 def _common_unit(numbers: Iterable[Any], finest: Any) -> Fraction | None:
-    unit = Fraction(0)
+    above, below = 0, 1
     for number in numbers:
-        unit = Fraction(
-            math.gcd(unit.numerator, number.numerator),
-            math.lcm(unit.denominator, number.denominator),
-        )
-        if 0 < unit < finest:
-            return None
-    return unit
+        finer = math.gcd(above, number.numerator), math.lcm(below, number.denominator)
+        if finer != (above, below):
+            above, below = finer
+            if 0 < Fraction(above, below) < finest:
+                return None
+    return Fraction(above, below)
 
 
 def _inexact(largest: float, rounding: float) -> Scale:
