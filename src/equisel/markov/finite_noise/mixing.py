@@ -1,7 +1,8 @@
 """How long the chain takes to forget its start.
 
 Both times are read from a power of the matrix, high enough for the slowest change to show. So
-neither ever needs ``1 - eigenvalue`` for an eigenvalue that is 1 to within rounding.
+neither ever needs ``1 - eigenvalue`` for an eigenvalue that is 1 to within rounding. Only
+a gap that is far above rounding, in a large reversible chain, is found directly.
 """
 
 import math
@@ -14,6 +15,7 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.markov.finite_noise.budget import WIDE_TERM, require_time
 from equisel.markov.finite_noise.dense import DenseElimination
+from equisel.markov.finite_noise.gap import visible_gap
 from equisel.markov.finite_noise.network import Network, starts_of
 from equisel.markov.finite_noise.passage import hitting_time
 from equisel.markov.finite_noise.powers import square, squaring_seconds
@@ -95,6 +97,8 @@ def mixing_time(P: MarkovChain, distance: float = 0.25) -> int | Duration:
 
 def relaxation_time(P: MarkovChain) -> Duration:
     """``1 / (1 - r)``, where r is the second largest modulus among the eigenvalues."""
+    if (gap := visible_gap(P)) is not None:
+        return Duration(-math.log(gap))
     ladder = _Ladder(P, "relaxation", held=6, besides=_EIGENVALUES)
     classes = [ladder.labels == label for label in range(ladder.labels.max() + 1)]
     with task("Squaring") as advance:
