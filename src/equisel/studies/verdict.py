@@ -50,7 +50,9 @@ def _stable(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
         return
     if all(stable == known[0][1] for _, stable in known):
         stable = known[0][1]
-        where = "every state" if 1 < len(stable) == game.states.size else spell_states(game, stable)
+        # A sentence has room for one long state, which a table has not.
+        named = spell_states(game, stable, 160 if len(stable) == 1 else 40)
+        where = "every state" if 1 < len(stable) == game.states.size else named
         yield Finding(True, f"As the noise vanishes, play ends up at {where}.")
     else:
         ends = "; ".join(f"{name} at {spell_states(game, stable)}" for name, stable in known)
