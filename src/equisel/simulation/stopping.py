@@ -1,7 +1,6 @@
 """What `until=` may say, and the goal that it sets."""
 
 import math
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -74,7 +73,10 @@ def _at_optimum(subject: GameSubject) -> Stopping:
 
 def _at_welfare(until: Mapping[str, Any], subject: Subject) -> Stopping:
     level, scale = until["welfare"], subject.welfare_scale
-    is_finite = isinstance(level, Real) and abs(level) <= sys.float_info.max
+    try:
+        is_finite = isinstance(level, Real) and math.isfinite(level)
+    except OverflowError:
+        is_finite = False
     if len(until) > 1 or not is_finite:
         raise InputError(f"a welfare level is one finite number, as in {{'welfare': 3}}: {until!r}")
     if isinstance(subject, MatrixSubject):
