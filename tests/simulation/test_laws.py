@@ -95,6 +95,29 @@ def test_occupancy_is_the_stationary_law_in_every_state(way, T, steps, slack):
     assert seen != pytest.approx(np.asarray(es.stationary(CHAIN.at(1.06 * T))), rel=slack, abs=0)
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "metropolis",
+        "best-reply",
+        "neighbourhood-logit",
+        "log-linear:revision=independent",
+        "adaptive-play:memory=2,sample=1",
+        "payoff-based:exponent=1",
+    ],
+)
+def test_the_other_samplers_have_the_exact_times_and_occupancy(rule):
+    game = es.games.normal_form([[[2, 0, 1], [0, 3, 0]], [[2, 0, 0], [1, 3, 1]]])
+    chain, start, target = es.chain(game, rule), (0, 0), (1, 1)
+    for T in (0.6, 0.25):
+        runs = es.simulate(game, rule, T, start=start, until=[target], runs=600, seed=5)
+        assert hitting_misfit(runs, chain, T, start, target) > UNLIKELY
+        assert hitting_misfit(runs, chain, 1.5 * T, start, target) < UNLIKELY
+    seen = np.asarray(es.simulate(game, rule, 1.5, 2e6, seed=6, record="occupancy").occupancy)
+    assert seen == pytest.approx(np.asarray(es.stationary(chain.at(1.5))), rel=0.04, abs=0)
+    assert seen != pytest.approx(np.asarray(es.stationary(chain.at(2))), rel=0.04, abs=0)
+
+
 def test_steps_are_spread_over_a_stretch_as_on_a_bridge():
     step = np.array([[0.5, 0.3, 0.1, 0.1], [0.2, 0.1, 0.7, 0], [0.6, 0, 0.2, 0.2], [0, 0, 0, 1]])
     powers = np.array([np.linalg.matrix_power(step, 2**level) for level in range(4)])
