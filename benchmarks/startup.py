@@ -13,7 +13,9 @@ PEER = "import quantecon; quantecon.MarkovChain([[.9, .1], [.4, .6]]).stationary
 
 
 def run(*command: str, **settings: str) -> None:
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | settings)
+    # Both sides keep their bytecode, as after an ordinary install.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings
+    subprocess.run(command, check=True, capture_output=True, env=environment)
 
 
 def warm_seconds(*command: str) -> float:
