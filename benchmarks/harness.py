@@ -55,7 +55,8 @@ def standard_game(payoffs: list[Any]) -> Any:
 
 
 def verdict(ratio: float, target: float) -> str:
-    return f"{float(f'{ratio:.3g}'):,g}x (target {target:,g}x: {'met' if ratio >= target else 'missed'})"
+    rounded = float(f"{ratio:.3g}")
+    return f"{rounded:,g}x (target {target:,g}x: {'met' if ratio >= target else 'missed'})"
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
