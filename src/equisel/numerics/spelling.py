@@ -1,12 +1,14 @@
 """Numbers, states and tables as people read them."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 from equisel.numerics.ticks import Scale
 
+_WIDTH = 88
 _LOG_LONG = math.log(1e7)
 
 
@@ -65,6 +67,18 @@ def spell_some(items: Iterable[str], total: int, separator: str = ", ") -> str:
     shown = list(items)
     rest = f" and {spell_count(total - len(shown))} more" if total > len(shown) else ""
     return separator.join(shown) + rest
+
+
+def paragraph(text: str, bullet: str = "") -> str:
+    """Wrapped for a terminal. No word is split, since it may be a state or a rule's name."""
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=bullet,
+        subsequent_indent=" " * len(bullet),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
 def spell_table(rows: Sequence[Sequence[str]], left: int = 1, indent: str = "  ") -> str:

@@ -11,8 +11,7 @@ from typing import Any
 from equisel.errors import TooLargeError
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.markov.zero_noise.wording import paragraph
-from equisel.numerics.spelling import plural, spell_some
+from equisel.numerics.spelling import paragraph, plural, spell_some
 from equisel.process.assembly_target import Target
 from equisel.process.shortcut import Shortcut
 

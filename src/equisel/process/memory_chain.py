@@ -11,10 +11,9 @@ from equisel.errors import TooLargeError
 from equisel.markov.chain import CostGraph
 from equisel.markov.states import Projection, State, StateSpace
 from equisel.markov.zero_noise.stability import Stability, stability
-from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.limits import require_memory, require_states
-from equisel.numerics.spelling import spell_count
+from equisel.numerics.spelling import paragraph, spell_count
 from equisel.process.merging import merge_terms
 from equisel.process.played_chain import PlayedChain
 from equisel.progress import task

@@ -1,11 +1,17 @@
 """A comparison as plain words and small tables: for a terminal, and for the report."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from equisel.numerics.spelling import plural, spell_count, spell_label, spell_number, spell_table
+from equisel.numerics.spelling import (
+    paragraph,
+    plural,
+    spell_count,
+    spell_label,
+    spell_number,
+    spell_table,
+)
 from equisel.rules.binary_log_linear import BinaryLogLinear
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
@@ -17,7 +23,7 @@ from equisel.studies.verdict import spell_states, trap_rows
 if TYPE_CHECKING:
     from equisel.studies.comparison import Comparison
 
-_WIDTH, _EQUILIBRIA, _TRAPS, _SCATTERED = 88, 4, 3, 0.05
+_EQUILIBRIA, _TRAPS, _SCATTERED = 4, 3, 0.05
 _MOST_DIGITS = 14
 _GIBBS_RULES = (LogLinear(), Metropolis(), BinaryLogLinear())
 
@@ -29,13 +35,13 @@ class Table(NamedTuple):
 
 
 def comparison_text(comparison: "Comparison") -> str:
-    blocks = ["\n".join(_wrapped(line) for line in introduction(comparison))]
+    blocks = ["\n".join(paragraph(line) for line in introduction(comparison))]
     for title, agreed in (("Where the rules agree", True), ("Where they differ", False)):
         points = [finding.text for finding in comparison.findings if finding.agreed == agreed]
         if points:
-            blocks.append("\n".join([title, *(_wrapped(point, "  - ") for point in points)]))
+            blocks.append("\n".join([title, *(paragraph(point, "  - ") for point in points)]))
     blocks += [spell_table(*table, indent="") for table in tables(comparison)]
-    return "\n\n".join([*blocks, "\n".join(map(_wrapped, footnotes(comparison)))])
+    return "\n\n".join([*blocks, "\n".join(map(paragraph, footnotes(comparison)))])
 
 
 def introduction(comparison: "Comparison") -> Iterator[str]:
@@ -175,10 +181,3 @@ def _traps(comparison: "Comparison") -> Table:
 
 def _cell(measure: Measure | None, digits: int, missing: str = "-") -> str:
     return missing if measure is None else measure.spell(digits)
-
-
-def _wrapped(text: str, bullet: str = "") -> str:
-    hanging = " " * len(bullet)
-    return textwrap.fill(
-        text, _WIDTH, initial_indent=bullet, subsequent_indent=hanging, break_on_hyphens=False
-    )

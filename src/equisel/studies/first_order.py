@@ -17,8 +17,14 @@ from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.passage import hitting_time
 from equisel.markov.values import StateValues
 from equisel.markov.zero_noise.free_paths import FreePaths, free_paths
-from equisel.markov.zero_noise.wording import paragraph
-from equisel.numerics.spelling import plural, spell_label, spell_log, spell_number, spell_table
+from equisel.numerics.spelling import (
+    paragraph,
+    plural,
+    spell_label,
+    spell_log,
+    spell_number,
+    spell_table,
+)
 from equisel.process.game_chain import chain
 from equisel.result import Result
 from equisel.rules.log_linear import LogLinear

@@ -13,10 +13,9 @@ from equisel.games.game import Game
 from equisel.markov.zero_noise.cycle import Cycle
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.nesting import Nesting
-from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import lean_kernel
-from equisel.numerics.spelling import plural, spell_count, spell_label, spell_table
+from equisel.numerics.spelling import paragraph, plural, spell_count, spell_label, spell_table
 from equisel.process.game_chain import chain
 from equisel.result import Result
 from equisel.rules.names import parse_rules

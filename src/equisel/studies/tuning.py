@@ -7,8 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from equisel.games.game import Game
-from equisel.markov.zero_noise.wording import paragraph
-from equisel.numerics.spelling import plural, spell_number, spell_table
+from equisel.numerics.spelling import paragraph, plural, spell_number, spell_table
 from equisel.result import Result
 from equisel.rules.memory import MemoryRule
 from equisel.rules.rule import Rule

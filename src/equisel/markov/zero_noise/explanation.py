@@ -8,9 +8,16 @@ from equisel.errors import TooLargeError
 from equisel.markov.zero_noise import ellison
 from equisel.markov.zero_noise.paths import costs_from
 from equisel.markov.zero_noise.reading import read_indices, read_space, read_states, spell_states
-from equisel.markov.zero_noise.wording import paragraph, spell_ties, spell_time
+from equisel.markov.zero_noise.wording import spell_ties, spell_time
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.spelling import plural, spell_count, spell_number, spell_table, spell_ticks
+from equisel.numerics.spelling import (
+    paragraph,
+    plural,
+    spell_count,
+    spell_number,
+    spell_table,
+    spell_ticks,
+)
 
 if TYPE_CHECKING:
     from equisel.markov.zero_noise.stability import Stability

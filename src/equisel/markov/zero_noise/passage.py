@@ -13,8 +13,8 @@ from equisel.markov.zero_noise.cycle import Cycle, cycle_table
 from equisel.markov.zero_noise.paths import cheapest_path, costs_from, only
 from equisel.markov.zero_noise.quotient import quotient
 from equisel.markov.zero_noise.reading import spell_states
-from equisel.markov.zero_noise.wording import paragraph, spell_time
-from equisel.numerics.spelling import plural
+from equisel.markov.zero_noise.wording import spell_time
+from equisel.numerics.spelling import paragraph, plural
 from equisel.result import Result
 
 if TYPE_CHECKING:

@@ -1,17 +1,9 @@
 """Phrases that the explanations of the zero-noise limit share."""
 
-import textwrap
-
 import numpy as np
 
 from equisel.numerics.spelling import spell_number, spell_ticks
 from equisel.numerics.ticks import Scale
-
-_WIDTH = 88
-
-
-def paragraph(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, break_on_hyphens=False, break_long_words=False)
 
 
 def spell_time(ticks: float, scale: Scale) -> str:

@@ -8,9 +8,8 @@ from equisel.errors import InputError, TooLargeError
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
 from equisel.markov.zero_noise.stability import Stability
-from equisel.markov.zero_noise.wording import paragraph
 from equisel.numerics.arrays import Bools, Floats
-from equisel.numerics.spelling import spell_count, spell_number, spell_table
+from equisel.numerics.spelling import paragraph, spell_count, spell_number, spell_table
 from equisel.process.conventions.anchors import find_anchors
 from equisel.process.shortcut import Shortcut
 
