@@ -1,7 +1,7 @@
 """Every topic of both sources, as one result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,13 @@ from equisel.errors import InputError
 from equisel.numerics.spelling import spell_table
 from equisel.progress import task
 from equisel.reproduce import (
+    assembly,
     constraints,
+    conventions,
     first_order,
     foresight,
     heights,
+    networks,
     nine_states,
     potential_games,
     sensor_runs,
@@ -30,22 +33,9 @@ CITATIONS = {
     "The talk": "Jeff S. Shamma, “Learning Dynamics and Equilibrium Selection”, LCCC Workshop on "
     "Distributed Decisions via Games and Price Mechanisms, March 2010.",
 }
-_TOPICS: dict[str, list[Callable[[], Topic]]] = {
-    "The paper": [
-        sensor_runs.topic,
-        nine_states.topic,
-        three_sensors.topic,
-        heights.topic,
-        first_order.topic,
-    ],
-    "The talk": [
-        potential_games.conventions,
-        potential_games.potentials,
-        constraints.limited_players,
-        constraints.assembly,
-        foresight.foresight,
-        foresight.networks,
-    ],
+_TOPICS = {
+    "The paper": [sensor_runs, nine_states, three_sensors, heights, first_order],
+    "The talk": [conventions, potential_games, constraints, assembly, foresight, networks],
 }
 
 
@@ -109,8 +99,8 @@ def reproduce() -> Reproduction:
     """Recompute the examples and claims of the paper and the talk, beside what they publish."""
     sources = dict.fromkeys(_TOPICS, tuple[Topic, ...]())
     with task("Recomputing the sources", sum(map(len, _TOPICS.values()))) as advance:
-        for source, topics in _TOPICS.items():
-            for compute in topics:
-                sources[source] += (compute(),)
+        for source, modules in _TOPICS.items():
+            for module in modules:
+                sources[source] += (module.topic(),)
                 advance(1)
     return Reproduction(sources)
