@@ -22,20 +22,17 @@ WRONG = {
     "strictly lower",
     "ties",
     "routing potential",
-    "payoff-based, any rate",
     "step",
 }
 DIFFERS = {
     "optimum",
-    "radius",
     "first welfare",
     "first spread",
     "first to the optimum",
     "stays",
     "adaptive play, three actions",
     "sudoku, blank cells",
-    "binary law",
-    "window, slow",
+    "payoff-based, any rate",
 }
 
 
@@ -65,18 +62,21 @@ def test_the_verdicts(result):
     [
         ("optimum", 247, 246, "34 Nash"),
         ("figure 3, log-linear", 6, 5, "height is 5"),
-        ("equation 39", 1, 3, "{(0, 0), (1, 0), (1, 1)}"),
+        ("equation 39", 1, 3, "1,140 of the random games' 1,140"),
         ("first equilibrium", 1, 0.5, "1 under the neighbourhood"),
         ("later levels", "always", "always", "23, 24, 32, 50, against 23, 30, 45, 59"),
         ("bound", "always", "always", "18, 72, and from s0 the means 3.5, 7"),
-        ("cold", [False] * 2, [False] * 2, "5.045e7 for log-linear and 1.011e8"),
-        ("any perturbation", [True] * 2, [False] * 2, "breaks Eq. 10 for the game's potential"),
+        ("radius", 43.15, 49.621, "the mean is then 4.525"),
+        ("cold", True, True, "5.045e7 for log-linear and 1.011e8"),
+        ("any perturbation", [True] * 2, [False] * 2, ""),
+        ("conclusion", True, False, "2.387e4 steps on average, and Metropolis after 4.774e4"),
+        ("step", True, False, "2.5, -1.5"),
         ("threshold of B", 4, 4, "3.708"),
-        ("window, slow", [3 / 14, 6], [], ""),
+        ("window", [3 / 14, 6], [3 / 14, 6], "0.2161 to 5.798 at rate 10, and empty"),
         ("Nash networks", "always", "always", "58 are Nash"),
     ],
 )
-def test_values_known_by_brute_force(result, key, published, recomputed, detail):
+def test_reference_values(result, key, published, recomputed, detail):
     claim = result[key]
     assert claim.published == pytest.approx(published)
     assert claim.recomputed == pytest.approx(recomputed, abs=1e-3)
@@ -107,6 +107,18 @@ def test_a_verdict_follows_from_the_library(monkeypatch):
     assert verdicts["figure 4, log-linear"] == verdicts["first equilibrium"] == "agrees"
 
 
+def test_selecting_by_payoff_would_not_pass_for_selecting_by_risk(result):
+    claim = result["adaptive play, safe hare"]
+    assert claim.recomputed == [("H", "H")]
+    assert "payoff-dominant convention is (S, S)" in claim.detail
+
+
+def test_frequent_experiments_keep_a_state_that_is_no_maximiser(result):
+    claim = result["payoff-based, any rate"]
+    assert (claim.published, claim.recomputed) == ([("H", "H")], [("S", "S"), ("H", "H")])
+    assert "the stable state is (H, H)" in claim.detail
+
+
 def test_the_neighbourhood_logit_is_reversible_for_another_potential():
     for game in probes.random_games():
         chain, phi = es.chain(game, "neighbourhood-logit"), probes.potentials(game)
@@ -128,6 +140,11 @@ def test_the_terminal_gets_a_short_table(command):
     assert len(lines) < 40
     assert max(map(len, lines)) <= 88
     assert ["Eq.", "39", "Min", "and", "max", "are", "swapped"] in [line.split() for line in lines]
+
+
+def test_a_bad_path_is_refused_before_the_work(command, tmp_path):
+    outcome = command("--html", tmp_path / "missing" / "sources.html")
+    assert (outcome.code, outcome.out) == (2, "")
 
 
 def test_json(command, result):

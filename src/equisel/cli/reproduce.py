@@ -1,5 +1,6 @@
 """``equisel reproduce``"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -17,12 +18,14 @@ def reproduce(
     as_json: JsonOption = False,
 ) -> None:
     """Recompute the paper and the talk, beside their published values."""
-    from equisel.io.disk import write_text
+    from equisel.io.disk import atomic_write
     from equisel.reproduce.reproduction import reproduce
 
-    reproduction = reproduce()
-    show(reproduction, as_json)
-    if html is not None:
-        from equisel.reproduce.page import html_page
+    # The page is opened first, so that a bad path is refused before the work.
+    with nullcontext() if html is None else atomic_write(html) as page:
+        reproduction = reproduce()
+        show(reproduction, as_json)
+        if page is not None:
+            from equisel.reproduce.page import html_page
 
-        write_text(html, html_page(reproduction))
+            page.write(html_page(reproduction))

@@ -8,7 +8,7 @@ import numpy as np
 
 import equisel as es
 from equisel.reproduce.claims import Claim, Exhibit, Topic, always, spell
-from equisel.reproduce.probes import LOGIT, deviations, is_gibbs, stable
+from equisel.reproduce.probes import LOGIT, deviations, stable
 
 _BINARY, _BEST, _RIVAL = "binary-log-linear", ("D", "L"), ("U", "R")
 
@@ -53,46 +53,32 @@ def _constrained(game: Any) -> Iterator[Claim]:
         [_BEST, 0],
         [*binary.stable, binary.resistance(("U", "M"), ("U", "L"))],
     )
-    yield Claim(
-        "binary law",
-        "Binary log-linear",
-        "The stationary law is still the Gibbs law",
-        False,
-        is_gibbs(game, _BINARY),
-        why="The talk does not say how the trial action is drawn. Here each allowed action has "
-        "the same chance from every state, and the player otherwise stays. That keeps the law.",
-        assumed=True,
-    )
 
 
 def _payoff_based(game: Any) -> Iterator[Claim]:
-    safe, trio = es.rules.PayoffBased(), _by_ones([4, 0, 2, 3])
+    safe, hunt = es.rules.PayoffBased(), es.games.symmetric([[4, 0], [3, 3]], list("SH"))
     yield Claim(
         "payoff-based, rare",
         "Payoff-based",
         "Only the maximiser is stable in the 2x3 game, if experiments are rare enough",
         game.optima(),
         stable(game, safe),
-        f"They have chance exp(-m/T), with m = {spell(safe.exponent_for(game))}. A player who does "
-        "not experiment takes what it gets as its baseline payoff.",
+        f"They have chance exp(-m/T), with m = {spell(safe.exponent_for(game))}. Here a player who "
+        "does not experiment takes what it gets as its baseline payoff; the talk has no such case.",
         assumed=True,
     )
     yield Claim(
         "payoff-based, any rate",
         "Payoff-based",
-        "Only the maximiser is stable, with no condition on the rate of experiments",
-        trio.optima(),
-        stable(trio, es.rules.PayoffBased(2)),
-        "Three players all get 4, 0, 2 or 3, by the number who play 1. This is at m = 2; at m = 4 "
-        f"the stable state is {spell(stable(trio, es.rules.PayoffBased(4)))}.",
-        "Players who experiment together mislead each other. The rate must vanish fast enough "
-        "with T, and the talk leaves that out.",
-        gist="The theorem needs a condition on the rate of experiments",
+        "Only the maximiser is stable, when experiments are less rare",
+        [max(hunt.states, key=hunt.potential)],
+        stable(hunt, es.rules.PayoffBased(1)),
+        "This is the symmetric game [[4, 0], [3, 3]], at m = 1. At "
+        f"m = {spell(safe.exponent_for(hunt))} the stable state is {spell(stable(hunt, safe))}.",
+        "The talk does not say how their rate is tied to T. It must vanish fast enough, or "
+        "players who experiment together mislead each other.",
+        assumed=True,
     )
-
-
-def _by_ones(payoffs: list[int]) -> Any:
-    return es.games.common_payoff(np.array(payoffs)[np.indices((2, 2, 2)).sum(axis=0)])
 
 
 def _allocation(game: Any) -> Iterator[Claim]:

@@ -14,7 +14,14 @@ _MEMORY, _SAMPLE = 24, 8
 
 def topic() -> Topic:
     games = {name: es.example(name) for name in ("typewriter", "stag-hunt")}
-    setting = f"Under adaptive play, each player samples {_SAMPLE} of the last {_MEMORY} profiles."
+    anarchy = " and ".join(spell(game.price_of_anarchy()) for game in games.values())
+    stability = " and ".join(spell(game.price_of_stability()) for game in games.values())
+    setting = (
+        f"The talk's two games have prices of anarchy {anarchy}, and of stability {stability}. In "
+        "both, risk and payoff dominance coincide, so a third is added in which they part. Under "
+        f"adaptive play, each player samples {_SAMPLE} of the last {_MEMORY} profiles."
+    )
+    games["safe hare"] = es.games.symmetric([[4, 0], [3, 3]], list("SH")).named("A safer hare")
     exhibits = tuple(Exhibit(f"{game.title}.", game.plot) for game in games.values())
     return Topic("Conventions", setting, (*_adaptive_play(games), _trees()), exhibits)
 
@@ -23,14 +30,6 @@ def _adaptive_play(games: dict[str, Any]) -> Iterator[Claim]:
     rule = es.rules.AdaptivePlay(_MEMORY, _SAMPLE)
     for name, game in games.items():
         one, other = game.nash()
-        best, worst = sorted(map(game.welfare, (one, other)), reverse=True)
-        yield Claim(
-            f"prices, {name}",
-            "Efficiency",
-            f"{game.title}: the prices of anarchy and of stability, by the talk's formulas",
-            [max(map(game.welfare, game.states)) / welfare for welfare in (worst, best)],
-            [game.price_of_anarchy(), game.price_of_stability()],
-        )
         limit = es.stability(es.chain(game, rule))
         yield Claim(
             f"adaptive play, {name}",
@@ -43,7 +42,7 @@ def _adaptive_play(games: dict[str, Any]) -> Iterator[Claim]:
             f"{spell(es.info(game).payoff_dominant)}.",
             assumed=True,
         )
-    game = es.games.symmetric([[6, 0, 0], [5, 7, 5], [0, 5, 8]], list("ABC"))
+    game = es.example("adaptive-play")
     yield Claim(
         "adaptive play, three actions",
         "Adaptive play",

@@ -28,7 +28,7 @@ def topic() -> Topic:
 
 
 def _reinforcement(game: Any) -> Iterator[Claim]:
-    step = game.payoffs(("A", "A"))[0]
+    step = es.example("typewriter").payoffs(("A", "A"))[0]
     after = (0.5 + step * (np.array([1, 0]) - 0.5)).tolist()
     yield Claim(
         "step",
@@ -36,7 +36,8 @@ def _reinforcement(game: Any) -> Iterator[Claim]:
         "With the step u / (t + 1), the propensities remain probabilities",
         True,
         min(after) >= 0,
-        f"At t = 0, the payoff {spell(step)} of (A, A) takes even propensities to {spell(after)}.",
+        f"In the talk's own typewriter game, at t = 0, the payoff {spell(step)} of (A, A) takes "
+        f"even propensities to {spell(after)}.",
         "A step above 1 overshoots. The clock must start at the largest payoff or later.",
         gist="The step size takes the propensities off the simplex",
     )
@@ -117,17 +118,20 @@ def _replicator(game: Any, paths: dict[int, Any]) -> Iterator[Claim]:
         assumed=True,
     )
     roots = es.foresight.interior(game).plain_eigenvalues
-    printed = [float((roots.real / abs(roots) ** 2).max()), float(1 / roots.real.max())]
-    for key, rate, words in (("fast", 1e6, "a million"), ("slow", 0.5, "1/2")):
-        yield Claim(
-            f"window, {key}",
-            "Replicator",
-            f"The range of gamma that stabilises it, at a tracking rate of {words}",
-            printed,
-            list(es.foresight.window(game, rate) or ()),
-            "The published ends are max a / (a^2 + b^2) and 1 / max a.",
-            "The talk's condition is for a rate that grows without bound, though it does not say "
-            "so. Slow tracking narrows the range, and then closes it.",
-            assumed=True,
-            tolerance=1e-4,
-        )
+    yield Claim(
+        "window",
+        "Replicator",
+        "The two sides of the talk's inequality, as the ends of the range of gamma that does so",
+        [float((roots.real / abs(roots) ** 2).max()), float(1 / roots.real.max())],
+        list(es.foresight.window(game, 1e6) or ()),
+        "They are max a / (a^2 + b^2) and 1 / max a, read for the eigenvalues a + ib without "
+        "foresight. This is at a tracking rate of a million. Slower tracking narrows the range: "
+        f"it is {_window(game, 10)} at rate 10, and {_window(game, 0.5)} at 1/2.",
+        assumed=True,
+        tolerance=1e-4,
+    )
+
+
+def _window(game: Any, rate: float) -> str:
+    ends = es.foresight.window(game, rate)
+    return " to ".join(map(spell, ends)) if ends else "empty"

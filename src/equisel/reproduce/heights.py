@@ -12,13 +12,11 @@ from equisel.reproduce.probes import (
     BOTH,
     LOGIT,
     METROPOLIS,
-    NEIGHBOURHOOD,
     altitudes,
     costs,
     is_gibbs,
     potentials,
     random_games,
-    renamed,
 )
 
 _Case = tuple[es.Chain, Floats]
@@ -45,12 +43,26 @@ def _laws(games: list[Game], cases: list[_Case]) -> Iterator[Claim]:
     def decays(chain: es.Chain, phi: Floats, T: float = 1e-4) -> bool:
         return np.allclose(T * np.asarray(es.stationary(chain.at(T)).log), phi - phi.max())
 
+    def is_bounded(game: Game, rule: str, T: float = 2) -> bool:
+        chain, gamma = es.chain(game, rule), 1 / (len(game.shape) * max(game.shape))
+        cost = costs(chain)
+        factors = chain.at(T).to_dense()[cost < np.inf] * np.exp(cost[cost < np.inf] / T)
+        return bool(gamma - 1e-12 <= factors.min() and factors.max() <= 1 / gamma)
+
     statement = "A move under Metropolis costs what the mover loses"
     yield always("resistance", "Lemma 3.1", statement, map(costs_the_loss, games), "games")
     outcomes = (is_gibbs(game, rule) for game in games for rule in BOTH)
     yield always("Gibbs", "Eq. 3, 6", "Both rules have the Gibbs law", outcomes, _PAIRS)
     statement = "T log(mass) tends to a state's potential less the greatest"
     yield always("decay", "Proposition 5.1", statement, (decays(*case) for case in cases), _PAIRS)
+    yield always(
+        "rare transitions",
+        "Proposition 5.2",
+        "Both rules satisfy Eq. 7 and 8: a move's chance is exp(-V/T), up to a bounded factor",
+        (is_bounded(game, rule) for game in games for rule in BOTH),
+        _PAIRS,
+        detail="The bound is the number of players times the most actions.",
+    )
 
 
 def _reversibility(cases: list[_Case]) -> Iterator[Claim]:
@@ -68,25 +80,18 @@ def _reversibility(cases: list[_Case]) -> Iterator[Claim]:
         (_altitudes_fit(*case) for case in cases),
         _PAIRS,
     )
-    game, sensors = es.games.common_payoff([[0, 1], [3, 2]]), es.example("three-sensors")
-    assert isinstance(sensors, Game)
-    chain, wider = es.chain(game, "best-reply"), es.chain(sensors, NEIGHBOURHOOD)
-    own, other = (
-        "satisfies" if es.hierarchy(one).weakly_reversible else "breaks"
-        for one in (wider, renamed(wider, range(8)))
-    )
+    game = es.games.common_payoff([[0, 1], [3, 2]])
+    chain = es.chain(game, "best-reply")
     yield Claim(
         "any perturbation",
-        "Eq. 10, 17, 18",
+        "Section V-B",
         "Any regular perturbation on a potential game satisfies Eq. 10, and so Eq. 17 and 18",
         [True, True],
         [es.hierarchy(chain).weakly_reversible, _altitudes_fit(chain, potentials(game))],
-        "Tried on best reply with uniform mistakes, and common payoff [[0, 1], [3, 2]]. On the "
-        f"three sensors, the neighbourhood logit {own} Eq. 10 for the game's potential, and "
-        f"{other} it for one of its own.",
+        "Tried on best reply with uniform mistakes, and common payoff [[0, 1], [3, 2]].",
         "Eq. 10 is a property of the rule too. Here every mistake costs 1, whatever it loses. "
         "Algorithm 1 itself needs no reversibility.",
-        gist="A potential game alone does not give weak reversibility",
+        gist="A potential game alone does not give Eq. 10",
     )
 
 
@@ -107,6 +112,12 @@ def _exits(cases: list[_Case]) -> Iterator[Claim]:
         """phi(a) - A(a, a'), with a row for each a inside and a column for each a' outside."""
         return np.delete((phi[:, None] - altitudes(chain, phi))[cycle.indices], cycle.indices, 1)
 
+    swapped = [
+        drops(*case, cycle).min(axis=1).max() == cycle.exit_height
+        for case in cases
+        for cycle in es.hierarchy(case[0])
+        if cycle.parent is not None
+    ]
     game = es.games.common_payoff([[2, 0], [1, 3]])
     chain = es.chain(game, METROPOLIS)
     cycle = es.hierarchy(chain).smallest((0, 0), (1, 1))
@@ -116,23 +127,11 @@ def _exits(cases: list[_Case]) -> Iterator[Claim]:
         "An exit height is the least, over states inside, of the greatest drop to one outside",
         float(drops(chain, potentials(game), cycle).max(axis=1).min()),
         cycle.exit_height,
-        f"The cycle is {cycle.spell()}, with common payoff [[2, 0], [1, 3]]. The published "
-        "value is what the formula gives.",
+        f"The cycle is {cycle.spell()}, with common payoff [[2, 0], [1, 3]]. The greatest of the "
+        f"least is right for {sum(swapped):,} of the random games' {len(swapped):,} cycles.",
         "The least and the greatest are swapped. Play sinks to the best state inside, and leaves "
         "by the easiest way out.",
         gist="Min and max are swapped",
-    )
-    yield always(
-        "equation 39, swapped",
-        "Eq. 39",
-        "The same, with the least and the greatest swapped",
-        (
-            drops(*case, cycle).min(axis=1).max() == cycle.exit_height
-            for case in cases
-            for cycle in es.hierarchy(case[0])
-            if cycle.parent is not None
-        ),
-        "cycles",
     )
 
 
@@ -161,7 +160,7 @@ def _ordering(games: list[Game]) -> Iterator[Claim]:
     yield always(
         "strictly lower",
         "Section VI-B",
-        "Those theorems make Metropolis the quicker to leave a cycle: its exit height is lower",
+        "Metropolis has the lower exit height, and so leaves a cycle sooner",
         (metropolis < logit)[(logit > 0) & (logit < np.inf)],
         "cycles that hold play",
         detail="The rules have all the same cycles and heights in "

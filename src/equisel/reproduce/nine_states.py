@@ -47,6 +47,8 @@ def _merged(cycles: es.Hierarchy, level: int) -> list[str]:
 
 
 def _algorithm(cycles: es.Hierarchy) -> Iterator[Claim]:
+    import networkx as nx
+
     zeroth, first = cycles.level(0), cycles.level(1)
     middle, end, wide, widest = (cycles.smallest(*ends) for ends in ("df", "hi", "di", "bi"))
     yield Claim(
@@ -62,6 +64,15 @@ def _algorithm(cycles: es.Hierarchy) -> Iterator[Claim]:
         "Excess costs from b to a, b to c, c to d, d to c, f to g and h to g",
         [3, 0, 0, 5, 3, 1],
         [zeroth.excess(*move) for move in ("ba", "bc", "cd", "dc", "fg", "hg")],
+    )
+    likely = nx.DiGraph((*x, *y) for x, y, _, excess in zeroth.moves() if excess == 0)
+    groups = sorted(map(sorted, nx.strongly_connected_components(likely)))
+    yield Claim(
+        "components",
+        "Fig. 2(b)",
+        "The groups that the moves of no excess connect both ways",
+        [braces("bc"), braces("def"), braces("hi")],
+        [braces(group) for group in groups if len(group) > 1],
     )
     published = [braces("def"), braces("hi")]
     yield Claim("level 1", "Fig. 2(c)", "The sets merged at level 1", published, _merged(cycles, 1))
@@ -155,7 +166,8 @@ def _figure_three(cycles: es.Hierarchy, logit: es.Hierarchy) -> Iterator[Claim]:
         "Exit height of {d, e, f} under log-linear learning as Eq. 2 defines it",
         6,
         proper.smallest(stairs["d"], stairs["f"]).exit_height,
-        "The path is laid as a staircase through a 5x5 game. Under Metropolis the height is "
+        "The paper gives a chain and no game, so the path is laid as a staircase through a 5x5 "
+        "one. Under Metropolis the height is "
         f"{spell(cycles.smallest('d', 'f').exit_height)}.",
         "In every potential game, log-linear and Metropolis have the same cycles and heights. "
         "The figure prices a move against the best of all neighbours, and Eq. 2 against the best "

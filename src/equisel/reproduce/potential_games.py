@@ -57,7 +57,8 @@ def _routing(game: Any) -> Iterator[Claim]:
         (gain * rise > 0 for gain, rise in moves),
         "moves that change the mover's payoff",
         detail=f"The sum falls by just the gain in {sum(g == -r for g, r in moves):,} of them.",
-        why="A payoff is minus a cost, so the potential is minus that sum.",
+        why="The talk adds up the same terms as congestion, so they are costs. A payoff is minus a "
+        "cost, and the potential is minus that sum.",
         gist="The potential has the wrong sign",
     )
     selected, best = game.welfare(stable(game, LOGIT)[0]), game.welfare(game.optima()[0])

@@ -23,10 +23,10 @@ def topic() -> Topic:
     assert isinstance(game, CoverageGame)
     setting = (
         "The paper gives no positions, so this is another random layout, and only its orders of "
-        "magnitude can be expected to match. It has radius 5 and cost 17. The paper's "
-        f"temperatures fit payoffs that are shares of the {_POINTS} grid points, so the figures "
-        "here, which count points, scale them by that. Where the paper averages runs, the values "
-        "here are solved for."
+        "magnitude can be expected to match. Unless a line says otherwise, it has radius 5 and "
+        "cost 17. Welfare counts grid points. The paper's temperatures fit payoffs that are shares "
+        f"of all {_POINTS}, so they are multiplied by that. Where the paper averages runs, the "
+        "values here are solved for."
     )
     exhibits = (
         Exhibit("The layout, at its optimum.", partial(game.plot, state=game.optima()[0])),
@@ -45,21 +45,30 @@ def _layout(game: CoverageGame) -> Iterator[Claim]:
     best = game.welfare(game.optima()[0])
     detail = f"The game has {len(game.nash())} Nash equilibria."
     yield Claim("optimum", "Section IV", "The greatest welfare", 247, best, detail, _LAYOUT, True)
-    disc = sum(x * x + y * y <= 15**2 for x in range(-15, 16) for y in range(-15, 16))
-    wide = es.games.sensor_coverage(game.map.positions, 15, math.ceil(disc / 5), range(21))
-    mean, margin = _cut_mean(wide, es.chain(wide, LOGIT))
+    narrow, wide = (_with_squared_radius(game, square) for square in (15, 15**2))
+    (mean, margin), (slower, _), (hasty, _) = (
+        _cut_mean(one, es.chain(one, rule))
+        for one, rule in ((narrow, LOGIT), (narrow, METROPOLIS), (wide, LOGIT))
+    )
     yield Claim(
         "radius",
         "Section IV",
-        "Mean steps to Nash for log-linear, with the stated radius of 15",
+        "Mean steps to Nash for log-linear, with the paper's r = 15",
         43.15,
         mean,
-        f"The optimum then has {sum(wide.optima()[0])} of the sensors on.",
-        "One such disc covers most of the field, so play ends almost at once. A radius of 5 "
-        "fits the paper's figures, and is used below.",
+        "Its formula for a footprint bounds the squared distance by r, so the disc has radius "
+        f"3.87. The margin for {_RUNS} runs is {margin:.1f}. Metropolis takes {spell(slower)}, "
+        "which fits less well than radius 5 does below. The text calls r the radius, but such a "
+        f"disc covers most of the field, and the mean is then {spell(hasty)}.",
+        _LAYOUT,
         assumed=True,
         tolerance=margin,
     )
+
+
+def _with_squared_radius(game: CoverageGame, square: int) -> Game:
+    disc = sum(x * x + y * y <= square for x in range(-15, 16) for y in range(-15, 16))
+    return es.games.sensor_coverage(game.map.positions, square**0.5, math.ceil(disc / 5), range(21))
 
 
 def _cut_mean(game: Game, chain: es.Chain) -> tuple[float, float]:
@@ -110,7 +119,8 @@ def _short_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
         [8.39, 12.49],
         spreads,
         why="With two actions and little noise, Metropolis makes the moves of log-linear at half "
-        f"the pace, ties apart. So the gap is likely to be the luck of {_RUNS} runs.",
+        f"the pace, ties apart. So the gap may be the luck of {_RUNS} runs, or come of cutting "
+        f"them at {_CUT} steps.",
         tolerance=1.96 * max(spreads) / math.sqrt(2 * (_RUNS - 1)),
     )
 
@@ -121,22 +131,20 @@ def _long_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
         {rule: es.hitting_time(chains[rule].at(T), best)[game.start] for rule in BOTH}
         for T in (_COLD, _WARM, _HOT)
     )
-    for key, where, statement, published, times, limit in (
-        (
-            "cold",
-            "Fig. 1(c)",
-            "At T = 0.001, the mean time to the optimum is under 1e6",
-            False,
-            cold,
-            _LONG,
-        ),
-        ("warm", "Fig. 1(d)", "At T = 0.004 it is", True, warm, _LONG),
-        ("hot", "Fig. 1(e)", "At T = 0.0096 it is shorter still", True, hot, min(warm.values())),
+    fastest = min(warm.values())
+    for key, panel, statement, times, low, high in (
+        ("cold", "c", "0.001, the optimum takes over a million steps", cold, _LONG, math.inf),
+        ("warm", "d", "0.004, the optimum takes under a million steps", warm, 0, _LONG),
+        ("hot", "e", "0.0096, the optimum comes sooner still", hot, 0, fastest),
     ):
-        found = [time < limit for time in times.values()]
-        detail = f"Mean steps: {_by_rule(times)}."
         yield claim(
-            key, where, f"{statement}, for each rule", [published] * 2, found, detail, _LAYOUT
+            key,
+            f"Fig. 1({panel})",
+            f"At T = {statement}, under both rules",
+            True,
+            all(low < time < high for time in times.values()),
+            f"Mean steps: {_by_rule(times)}.",
+            _LAYOUT,
         )
     yield claim(
         "first to the optimum",

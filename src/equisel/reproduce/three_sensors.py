@@ -11,7 +11,7 @@ from equisel.reproduce.probes import BOTH, LOGIT, METROPOLIS, NEIGHBOURHOOD, bra
 _NAMES = [f"s{number}" for number in range(8)]
 _SAME_COSTS = (
     "With two actions for each sensor, log-linear and Metropolis give every move the same cost, "
-    "whatever the grid and the prices. The figure shows the neighbourhood logit."
+    "whatever the grid and the prices. The paper describes the neighbourhood logit."
 )
 
 
@@ -21,12 +21,14 @@ def topic() -> Topic:
     chains = {rule: es.chain(game, rule) for rule in (*BOTH, NEIGHBOURHOOD)}
     cycles = {rule: es.hierarchy(renamed(chain, _NAMES)) for rule, chain in chains.items()}
     exhibits = [Exhibit("The sensors, at s5.", partial(game.plot, state=game.states[5]))]
-    for rule, name, first in (
-        (METROPOLIS, "Metropolis and log-linear", 0),
-        (NEIGHBOURHOOD, "the neighbourhood logit", 1),
+    for rule, name, first, panels in (
+        (METROPOLIS, "Metropolis and log-linear", 0, "abcdef"),
+        (NEIGHBOURHOOD, "the neighbourhood logit", 1, "ghijkl"),
     ):
-        levels = map(cycles[rule].level, range(first, cycles[rule].root.order))
-        exhibits += [Exhibit(f"Fig. 4, under {name}.", level.plot) for level in levels]
+        exhibits += [
+            Exhibit(f"Fig. 4({panel}), under {name}.", cycles[rule].level(k).plot)
+            for k, panel in enumerate(panels, first)
+        ]
     setting = (
         "The paper gives the positions and the radius. With a grid from 1 to 10 and a cost of 23, "
         f"s0 to s7 have welfare {spell([game.welfare(state) for state in game.states])}."
@@ -68,7 +70,7 @@ def _cycles(game: Game, cycles: dict[str, es.Hierarchy]) -> Iterator[Claim]:
     yield always(
         "later levels",
         "Fig. 4",
-        "From level 2 on, a cycle of Metropolis is one of that rule a level later, and no lower",
+        "Metropolis's cycles of levels 2 to 5 are that rule's of 3 to 6, and no harder to leave",
         (a.states == b.states and a.exit_height <= b.exit_height for a, b in pairs),
         "levels",
         detail=f"The exit heights are {heights[0]}, against {heights[1]}.",
@@ -94,9 +96,9 @@ def _times(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
     yield Claim(
         "conclusion",
         "Section VIII",
-        "The rule that takes longer to leave any set of states",
-        LOGIT,
-        max(stays, key=stays.__getitem__),
+        "Log-linear always takes longer than Metropolis to leave a set of states",
+        True,
+        stays[LOGIT] > stays[METROPOLIS],
         f"At T = 1, log-linear leaves s5 after {spell(stays[LOGIT])} steps on average, and "
         f"Metropolis after {spell(stays[METROPOLIS])}.",
         "Theorem 6.4 compares exponents, and those are equal. The factors in front decide, and "
