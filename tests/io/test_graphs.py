@@ -5,7 +5,7 @@ import scipy.io
 import scipy.sparse
 
 import equisel as es
-from equisel.io.graph_shapes import shaped_graph
+from equisel.io.graphs.shapes import shaped_graph
 from equisel.io.loading import open_scenario
 from tests.io.describing import SAMPLES, describe
 

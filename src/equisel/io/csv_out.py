@@ -6,7 +6,7 @@ from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from equisel.io.disk import PathLike, atomic_write
-from equisel.io.labels import guard
+from equisel.io.text.labels import guard
 from equisel.numerics.spelling import spell_label
 
 if TYPE_CHECKING:

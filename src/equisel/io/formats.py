@@ -39,17 +39,17 @@ def _read(text: str, suffix: str, reading: Reading) -> Contents:
         game, comment = read_nfg(text)
         return Contents(game, game.title, comment)
     if suffix == ".json":
-        from equisel.io.saved import read_saved
+        from equisel.io.saved.documents import read_saved
 
         _check_kind(kind, ())
         return Contents(read_saved(text))
     if suffix in (".graphml", ".xml"):
-        from equisel.io.graphml import read_graphml
+        from equisel.io.graphs.graphml import read_graphml
 
         _check_kind(kind, (*_GRAPHS, "landscape"))
         return Contents(read_graphml(text, kind))
     if suffix == ".mtx" or opening.startswith("%%MatrixMarket"):
-        from equisel.io.matrix_market import read_matrix_market
+        from equisel.io.graphs.matrix_market import read_matrix_market
 
         _check_kind(kind, _GRAPHS)
         return Contents(read_matrix_market(text, reading))
@@ -58,10 +58,10 @@ def _read(text: str, suffix: str, reading: Reading) -> Contents:
 
 def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
     from equisel.games.game import Game
-    from equisel.io.edge_lists import is_edge_list, read_edge_list, without_attributes
-    from equisel.io.match_tables import looks_like_rows, read_rows
-    from equisel.io.matrices import has_matching_sides, read_matrix
-    from equisel.io.table import read_table
+    from equisel.io.graphs.edge_lists import is_edge_list, read_edge_list, without_attributes
+    from equisel.io.tables.matrix import has_matching_sides, read_matrix
+    from equisel.io.tables.rows import looks_like_rows, read_rows
+    from equisel.io.tables.table import read_table
 
     kind = reading.kind
     _check_kind(kind, _GRAPHS if lists_edges else (*_GAMES, *_GRAPHS))

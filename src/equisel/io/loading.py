@@ -90,7 +90,7 @@ def _open_file(
     path: Path, reading: Reading, game: Any, parameters: Mapping[str, Any] | None
 ) -> Scenario:
     if _is_scenario(path):
-        from equisel.io.scenario_schema import check_document, parse_document
+        from equisel.io.scenarios.schema import check_document, parse_document
 
         with naming(path):
             if reading != Reading() or game is not None:

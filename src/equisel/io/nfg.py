@@ -15,8 +15,8 @@ from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
 from equisel.io.disk import line_at
-from equisel.io.labels import distinct_labels
-from equisel.io.numbers import read_floats, read_numbers, spell_exactly
+from equisel.io.text.labels import distinct_labels
+from equisel.io.text.numbers import read_floats, read_numbers, spell_exactly
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural, spell_label
 

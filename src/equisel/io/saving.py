@@ -10,10 +10,10 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.csv_out import write_csv
 from equisel.io.disk import PathLike, atomic_write, write_text
-from equisel.io.labels import FEWER_ACTIONS, looks_cut_short, read_labels
 from equisel.io.nfg import MOST_PLAYERS, nfg_text
-from equisel.io.numbers import spell_exactly
-from equisel.io.saved import saved_text
+from equisel.io.saved.documents import saved_text
+from equisel.io.text.labels import FEWER_ACTIONS, looks_cut_short, read_labels
+from equisel.io.text.numbers import spell_exactly
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import StateSpace

@@ -8,9 +8,9 @@ from typing import Any
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.disk import naming
-from equisel.io.labels import as_state
-from equisel.io.parameters import substitute
-from equisel.io.subjects import build_chain, build_game
+from equisel.io.scenarios.parameters import substitute
+from equisel.io.scenarios.subjects import build_chain, build_game
+from equisel.io.text.labels import as_state
 
 
 @dataclass(frozen=True)

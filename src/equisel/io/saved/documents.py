@@ -10,7 +10,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.io.csv_out import with_index
-from equisel.io.saved_chain import chain_fields, read_chain, read_states
+from equisel.io.saved.chain import chain_fields, read_chain, read_states
 from equisel.io.versions import check_version
 from equisel.markov.chain import Chain
 from equisel.markov.values import StateValues

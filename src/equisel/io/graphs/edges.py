@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.numbers import Locate
+from equisel.io.text.numbers import Locate
 from equisel.markov.chain import Chain
 from equisel.markov.cost_chain import CostChain, cost_graph
 from equisel.markov.markov_chain import MarkovChain

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from equisel.io.numbers import is_number
+from equisel.io.text.numbers import is_number
 
 _EDGE_HEADERS = (["from", "to"], ["source", "target"])
 _LETTER = re.compile(r"[^\W\d]")

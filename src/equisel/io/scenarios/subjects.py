@@ -11,8 +11,8 @@ from equisel.games.game import Game
 from equisel.io.catalogue import example, suggestion
 from equisel.io.disk import naming, read_text
 from equisel.io.formats import read_file
-from equisel.io.labels import read_labels
 from equisel.io.reading import Reading
+from equisel.io.text.labels import read_labels
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
 
@@ -130,7 +130,7 @@ def _argument(key: str, value: Any, folder: Path) -> Any:
 
 
 def _graph(value: Any, folder: Path) -> Any:
-    from equisel.io.graph_shapes import listed_graph, shaped_graph
+    from equisel.io.graphs.shapes import listed_graph, shaped_graph
 
     if _names_file(value):
         return _open(value | {"kind": "network"}, folder)
@@ -143,8 +143,8 @@ def _graph(value: Any, folder: Path) -> Any:
 
 def _numbers(key: str, table: dict[str, Any], folder: Path) -> Any:
     """A file of plain numbers. One column is a list, and for energies a mapping by row label."""
-    from equisel.io.matrices import find_matrix
-    from equisel.io.table import read_table
+    from equisel.io.tables.matrix import find_matrix
+    from equisel.io.tables.table import read_table
 
     path, reading = _locate(table, folder)
     with naming(path):

@@ -9,10 +9,10 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.families.table import common_payoff, normal_form, symmetric
 from equisel.games.game import Game
-from equisel.io.edges import NO_MOVE, Edges
-from equisel.io.labels import distinct_labels, read_labels
-from equisel.io.numbers import is_number
-from equisel.io.table import Table
+from equisel.io.graphs.edges import NO_MOVE, Edges
+from equisel.io.tables.table import Table
+from equisel.io.text.labels import distinct_labels, read_labels
+from equisel.io.text.numbers import is_number
 
 _BLANKS = {"", "-", "–", "—"}
 _GAPS = {*_BLANKS, *NO_MOVE, "nan", "NaN", "NA", "n/a", "N/A"}
@@ -228,7 +228,7 @@ def _is_entry(text: str) -> bool:
 
 def _with_gaps(matrix: Matrix, kind: str | None) -> Any:
     """Win rates often leave the diagonal empty. Any other matrix with gaps must say what it is."""
-    from equisel.io.match_tables import from_win_rates
+    from equisel.io.tables.rows import from_win_rates
 
     rates = matrix.entries(_GAPS, exact=False)
     full = np.full(matrix.cells.shape, np.nan)

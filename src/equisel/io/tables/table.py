@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io import layout
-from equisel.io.numbers import Locate, is_number, plainly_spelled, read_floats, read_numbers
 from equisel.io.reading import Reading
+from equisel.io.tables import layout
+from equisel.io.text.numbers import Locate, is_number, plainly_spelled, read_floats, read_numbers
 from equisel.numerics.arrays import Longs
 from equisel.numerics.spelling import plural
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.edges import MEANINGS, NO_MOVE, Edges, suited
-from equisel.io.labels import number_labels
-from equisel.io.numbers import is_number
-from equisel.io.table import Table
+from equisel.io.graphs.edges import MEANINGS, NO_MOVE, Edges, suited
+from equisel.io.tables.table import Table
+from equisel.io.text.labels import number_labels
+from equisel.io.text.numbers import is_number
 from equisel.numerics.arrays import Longs
 
 _ENDS = (

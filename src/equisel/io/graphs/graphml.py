@@ -10,9 +10,9 @@ from xml.parsers import expat
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.edges import MEANINGS, NO_MOVE, Edges, suited
-from equisel.io.labels import number_labels
-from equisel.io.numbers import read_numbers
+from equisel.io.graphs.edges import MEANINGS, NO_MOVE, Edges, suited
+from equisel.io.text.labels import number_labels
+from equisel.io.text.numbers import read_numbers
 from equisel.markov.chain import Chain
 
 _WANTED = {*MEANINGS, "energy"}

@@ -7,7 +7,7 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.io.catalogue import suggestion
-from equisel.io.edges import Edges
+from equisel.io.graphs.edges import Edges
 from equisel.numerics.limits import whole_number
 from equisel.numerics.spelling import spell_count
 
@@ -50,7 +50,7 @@ def shaped_graph(table: dict[str, Any]) -> Edges:
 
 def listed_graph(edges: list[Any]) -> Edges:
     """From ``[from, to]`` or ``[from, to, weight]``. Whole numbers ascend, as in data files."""
-    from equisel.io.numbers import read_numbers
+    from equisel.io.text.numbers import read_numbers
 
     width = len(edges[0]) if edges and isinstance(edges[0], list) else 0
     for number, edge in enumerate(edges or [None]):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from equisel.io.labels import as_state
+from equisel.io.text.labels import as_state
 from equisel.markov.chain import Chain
 from equisel.markov.cost_chain import CostChain, cost_graph
 from equisel.markov.states import LabelledStates

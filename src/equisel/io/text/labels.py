@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from equisel.io.numbers import NUMBER
+from equisel.io.text.numbers import NUMBER
 from equisel.numerics.arrays import Longs
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")

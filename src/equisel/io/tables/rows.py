@@ -10,11 +10,11 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
-from equisel.io.edges import Edges
-from equisel.io.labels import FEWER_ACTIONS, looks_cut_short, number_labels, read_labels
+from equisel.io.graphs.edges import Edges
 from equisel.io.nfg import MOST_PLAYERS
-from equisel.io.numbers import is_number
-from equisel.io.table import Table
+from equisel.io.tables.table import Table
+from equisel.io.text.labels import FEWER_ACTIONS, looks_cut_short, number_labels, read_labels
+from equisel.io.text.numbers import is_number
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import spell_label
 from equisel.studies.matches import Matches

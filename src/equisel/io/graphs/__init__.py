@@ -1,0 +1,1 @@
+"""Files of edges: networks, cost graphs and transition matrices."""

@@ -1,0 +1,1 @@
+"""Scenario files: any built-in game or chain, described in TOML."""
