@@ -4,6 +4,7 @@ import math
 import pickle
 from contextlib import nullcontext
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,9 +15,10 @@ from equisel.markov.finite_noise.budget import patience
 from equisel.markov.finite_noise.censoring import Censoring
 from equisel.markov.finite_noise.dense import DenseElimination
 from equisel.markov.finite_noise.elimination import Elimination
-from equisel.markov.finite_noise.network import Network, NotConvergedError, restrict
+from equisel.markov.finite_noise.network import NotConvergedError, jumps_within
+from equisel.markov.finite_noise.passage import first_passage
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.traps import add_eddies, find_traps
+from equisel.markov.finite_noise.traps import add_eddies, find_traps, is_sealed
 from equisel.numerics import wide
 from equisel.numerics.wide import WIDE
 from equisel.progress import listening
@@ -40,8 +42,7 @@ METHODS = {
 
 
 def jumps_until_zero(P):
-    graph, edges = restrict(Graph(P.starts, P.targets), np.arange(P.size) > 0)
-    return Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+    return jumps_within(Graph(P.starts, P.targets), P.log_moves, np.arange(P.size) > 0)
 
 
 @pytest.mark.parametrize(("players", "T"), [(7, 1e-3), *((5, T) for T in TEMPERATURES)])
@@ -136,11 +137,32 @@ def test_an_iteration_that_misses_a_trap_raises(iterations):
 def test_traps_are_found_when_states_border_on_several_targets():
     P, potential = logit_cube(6, 0.01, conflict=0)
     inside = (np.arange(64) % 4 == 0) | (potential > 0.7)
-    graph, edges = restrict(Graph(P.starts, P.targets), inside)
-    jumps, stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+    jumps, stays = jumps_within(Graph(P.starts, P.targets), P.log_moves, inside)
     traps = np.flatnonzero(inside)[find_traps(jumps, stays, 0.3)]
     assert len(traps)
     assert (potential[traps] > potential[P.targets.reshape(64, 6)[traps]].max(axis=1)).all()
+
+
+@pytest.mark.parametrize(("T", "sealed"), [(0.2, True), (2, False)])
+def test_a_barrier_of_many_small_steps_is_told_from_none(T, sealed):
+    game = es.games.network([[5, 0], [4, 2]], nx.cycle_graph(8))
+    P = es.chain(game, "log-linear").at(T)
+    jumps, stays = jumps_until_zero(P)
+    trap = np.array([jumps.size - 1], np.int32)
+    assert is_sealed(jumps, trap) == sealed
+    times = Censoring(jumps, trap, 4000).solve(stays, left=False)
+    assert log_error(wide.to_logs(times), es.hitting_time(P, [P.states[0]]).log.values()[1:]) < 1
+
+
+@given(irreducible_chains())
+def test_the_solve_for_a_first_hit_gives_the_mean_time_too(P):
+    assert log_error([first_passage(P, [0], P.size - 1)[1]], precise_total(P, [0], 1)[-1:]) < 1
+
+
+def test_a_passage_that_may_never_end_has_no_mean():
+    P = es.MarkovChain([[1, 0, 0, 0], [0.5, 0.5, 0, 0], [0.9, 0, 0, 0.1], [0, 0, 0, 1]])
+    times = [math.exp(first_passage(P, [0], start)[1]) for start in range(4)]
+    assert times == pytest.approx([0, 2, math.inf, math.inf])
 
 
 def test_a_hopeless_job_is_refused_with_its_estimate():

@@ -82,14 +82,16 @@ class Censoring:
     def _censored(self) -> Network:
         """The chain as it is seen on the traps: from each, the law of the next one reached."""
         size, count = self._jumps.size, len(self._traps)
-        ends, width = np.append(self._traps, size), 1 if self._iterations else LANES
+        # A return to the same trap is no move, so a lone trap needs only the way out.
+        ends, skipped = np.append(self._traps, size), int(count == 1)
+        width = 1 if self._iterations or skipped else LANES
         seconds = require_censoring_time(self._jumps, count)
         require_memory(16 * size * LANES + 80 * count**2, self._job, SIMULATE)
         matrix = WIDE.zeros((count, count + 1))
-        with task("Censoring onto traps", len(ends)) as advance:
-            for first in range(0, len(ends), width):
+        with task("Censoring onto traps", len(ends) - skipped) as advance:
+            for first in range(skipped, len(ends), width):
                 batch = ends[first : first + width]
-                if self._iterations:
+                if width == 1:
                     matrix[:, first] = self._reach_one(int(batch[0]))
                 else:
                     matrix[:, first : first + width] = self._reach_each(batch, seconds)

@@ -14,7 +14,7 @@ from equisel.markov.finite_noise.course import Course, stopped
 from equisel.markov.finite_noise.passage import target_mask
 from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.finite_noise.stepping import TRIAL_SECONDS, Settled, evolve, logs_of
-from equisel.markov.finite_noise.visits import graph_of
+from equisel.markov.finite_noise.visits import leading_to
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import StateSpace
 from equisel.markov.values import StateValues
@@ -55,7 +55,7 @@ def distribution(P: MarkovChain | Chain, start: Any, steps: float, T: Any = None
 def hitting_probability(P: MarkovChain, targets: Any, steps: float) -> StateValues:
     """The chance of hitting one of `targets` within `steps` steps, from each start."""
     wanted, horizon = target_mask(P, targets), whole_number(steps, "steps")
-    hopeful, chain = graph_of(P).reversed().reach(wanted), stopped(P, wanted)
+    hopeful, chain = leading_to(P, wanted), stopped(P, wanted)
 
     def certain(logs: Floats) -> bool:
         return bool(logs[hopeful].min() > -_SETTLED)
@@ -100,7 +100,7 @@ def hitting_curve(
     @functools.cache
     def undecided() -> Bools:
         assert course.fixed is not None
-        return graph_of(course.fixed).reversed().reach(wanted) & ~wanted
+        return leading_to(course.fixed, wanted) & ~wanted
 
     def decided(logs: Floats) -> bool:
         return bool(np.exp(logs[undecided()]).sum() <= 1e-15 * np.exp(logs[wanted]).sum())

@@ -12,8 +12,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from equisel.markov.finite_noise.structure import Graph
+from equisel.numerics import wide
 from equisel.numerics.arithmetic import Arithmetic, Numbers
-from equisel.numerics.arrays import Bools, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.wide import WIDE
 
 
 class Network(NamedTuple):
@@ -49,12 +52,40 @@ class Solver(Protocol):
         """``vector @ N`` if `left`, and else ``N @ vector``. No entry of `vector` is negative."""
 
 
-def restrict(graph: Graph, inside: Bools) -> tuple[Graph, Bools]:
-    """The graph of a network on the states `inside`, and which of the edges it holds."""
-    degrees = np.diff(graph.starts)
-    edges = np.repeat(inside, degrees)
-    numbers = np.where(inside, np.cumsum(inside) - 1, np.count_nonzero(inside)).astype(np.int32)
-    return Graph(starts_of(degrees[inside]), numbers[graph.targets[edges]]), edges
+def jumps_within(graph: Graph, log_moves: Floats, inside: Bools) -> tuple[Network, Numbers]:
+    """`Network.jumps` of the states `inside`, in one pass over the moves."""
+    states = np.flatnonzero(inside)
+    numbers = np.full(graph.size, len(states), dtype=np.int32)
+    numbers[states] = np.arange(len(states))
+    starts = starts_of(np.diff(graph.starts)[states])
+    targets, stays = np.empty(starts[-1], np.int32), WIDE.zeros(len(states))
+    weights = wide.from_logs(log_moves)
+    _keep_rows(WIDE, *graph, states, numbers, targets, weights, stays)
+    return Network(Graph(starts, targets), weights[: len(targets)], WIDE), stays
+
+
+@lean_kernel
+def _keep_rows(
+    arithmetic: Arithmetic,
+    starts: Longs,
+    targets: Ints,
+    states: Longs,
+    numbers: Ints,
+    new_targets: Ints,
+    weights: Numbers,
+    stays: Numbers,
+) -> None:
+    """Move the rows of `states` to the front of `weights`, each divided by its total."""
+    kept = 0
+    for row in range(len(states)):
+        edges, total = range(starts[states[row]], starts[states[row] + 1]), arithmetic.zero()
+        for edge in edges:
+            total = arithmetic.add(total, weights[edge])
+        stay = stays[row] = arithmetic.reciprocal(total)
+        for edge in edges:
+            new_targets[kept] = numbers[targets[edge]]
+            weights[kept] = arithmetic.times(weights[edge], stay)
+            kept += 1
 
 
 def starts_of(degrees: Longs) -> Longs:

@@ -8,7 +8,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.finite_noise.variance import log_variances
-from equisel.markov.finite_noise.visits import Visits, flow, graph_of, warmed
+from equisel.markov.finite_noise.visits import Visits, flow, graph_of, leading_to, warmed
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.markov.values import StateValues
 from equisel.numerics import wide
@@ -22,9 +22,8 @@ class PassageTimes(StateValues):
     """The mean steps from each start. It is infinite where the passage may never happen."""
 
     def __init__(self, P: MarkovChain, targets: Bools, name: str) -> None:
-        backward = graph_of(P).reversed()
         self._chain, self._passage = P, name
-        self._endless = backward.reach(~backward.reach(targets), barred=targets)
+        self._endless = leading_to(P, ~leading_to(P, targets), barred=targets)
         self._inside = ~(targets | self._endless)
         warm = warmed(P)
         visits = Visits(warm.chain, self._inside)
@@ -84,7 +83,7 @@ def committor(P: MarkovChain, targets: Any, avoid: Any) -> StateValues:
         shared = P.states.spell_indices(np.flatnonzero(wanted & avoided))
         raise InputError(f"targets and avoid must not overlap, and both hold {shared}")
     warm = warmed(P)
-    visits = Visits(warm.chain, graph_of(P).reversed().reach(wanted, barred=avoided) & ~wanted)
+    visits = Visits(warm.chain, leading_to(P, wanted, barred=avoided) & ~wanted)
     chances = visits.total(flow(warm.chain, WIDE.ones(P.size), wanted, backward=True))
     logs = np.where(wanted, 0, np.minimum(warm.cooled(wide.to_logs(chances)), 0))
     return StateValues(P.states, logs=logs, name="committor", method=visits.method)
@@ -92,23 +91,31 @@ def committor(P: MarkovChain, targets: Any, avoid: Any) -> StateValues:
 
 def first_hit(P: MarkovChain, targets: Any, start: Any = None) -> FirstHit:
     """The law of the first of `targets` to be hit, from `start`: a state, a law, or uniform."""
-    warm = warmed(P)
-    arrived, never, method = arrivals(warm.chain, target_mask(P, targets), P.states.law(start))
-    logs = np.minimum(warm.cooled(wide.to_logs(np.append(arrived, never))), 0)
-    return FirstHit(P, logs[:-1], float(logs[-1]), method)
+    return first_passage(P, targets, start)[0]
 
 
-def arrivals(P: MarkovChain, targets: Bools, law: Floats) -> tuple[Numbers, complex, str]:
-    """The mass that arrives first at each target, the mass that never arrives, and the method."""
-    graph = graph_of(P)
-    ends = targets | ~graph.reversed().reach(targets)
-    visits = Visits(P, graph.reach((law > 0) & ~ends, barred=ends))
+def first_passage(P: MarkovChain, targets: Any, start: Any) -> tuple[FirstHit, float]:
+    """`first_hit`, and from the same solve the log of the mean steps until then."""
+    warm, wanted = warmed(P), target_mask(P, targets)
+    arrived, never, steps, method = arrivals(warm.chain, wanted, P.states.law(start))
+    logs = warm.cooled(wide.to_logs(np.append(arrived, [never, steps])))
+    hit = FirstHit(P, np.minimum(logs[:-2], 0), min(float(logs[-2]), 0.0), method)
+    return hit, float(logs[-1]) if hit.log_never == -math.inf else math.inf
+
+
+def arrivals(P: MarkovChain, targets: Bools, law: Floats) -> tuple[Numbers, complex, complex, str]:
+    """The mass that arrives first at each target, the mass that never arrives, the mean steps until
+    either is certain, and the method."""
+    ends = targets | ~leading_to(P, targets)
+    visits = Visits(P, graph_of(P).reach((law > 0) & ~ends, barred=ends))
     start = wide.from_floats(law)
-    arrived = flow(P, visits.occupation(start), ends)
+    occupation = visits.occupation(start)
+    arrived = flow(P, occupation, ends)
     there = np.flatnonzero(ends).astype(np.int32)
     WIDE.accumulate(arrived, there, there, WIDE.ones(len(there)), start)
     never = WIDE.sums(arrived, targets.astype(np.int32), 2)[0]
-    return np.where(targets, arrived, WIDE.zero()), never, visits.method
+    steps = WIDE.sums(occupation, np.zeros(P.size, np.int32), 1)[0]
+    return np.where(targets, arrived, WIDE.zero()), never, steps, visits.method
 
 
 def target_mask(P: MarkovChain, targets: Any, name: str = "targets") -> Bools:

@@ -8,7 +8,14 @@ from equisel.errors import InputError
 from equisel.markov.finite_noise.passage import arrivals
 from equisel.markov.finite_noise.reversible import balanced_logs
 from equisel.markov.finite_noise.structure import best_of_each
-from equisel.markov.finite_noise.visits import Visits, flow, graph_of, require_digits, warmed
+from equisel.markov.finite_noise.visits import (
+    Visits,
+    classes_of,
+    flow,
+    graph_of,
+    require_digits,
+    warmed,
+)
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.values import StateValues
 from equisel.numerics import wide
@@ -27,7 +34,7 @@ def stationary(P: MarkovChain, start: Any = None) -> StateValues:
     warm = warmed(P)
     P = warm.chain
     require_digits(P)
-    labels, closed = graph_of(P).classes()
+    labels, closed = classes_of(P)
     law = None if start is None else P.states.law(start)
     shares, methods = WIDE.ones(len(closed)), []
     if np.count_nonzero(closed) > 1:
@@ -36,9 +43,9 @@ def stationary(P: MarkovChain, start: Any = None) -> StateValues:
                 f"the stationary law is not unique: {spell_classes(P, labels, closed)}; "
                 "give start, a state or a law, to get the one that it leads to"
             )
-        arrived, _, method = arrivals(P, closed[labels], law)
+        arrived, _, _, method = arrivals(P, closed[labels], law)
         shares = WIDE.sums(arrived, labels, len(closed))
-        closed &= shares.real > 0
+        closed = closed & (shares.real > 0)
         methods.append(method)
     recurrent = closed[labels]
     masses, method = _masses_within(P, labels, recurrent)

@@ -14,7 +14,7 @@ from equisel.markov.finite_noise.budget import (
 )
 from equisel.markov.finite_noise.powers import apply_powers, arithmetic_of, squaring_seconds
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.visits import require_digits
+from equisel.markov.finite_noise.visits import graph_of, require_digits
 from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN, Arithmetic, Numbers
@@ -78,13 +78,14 @@ def evolve(
 
 
 def _stepper(P: MarkovChain, arithmetic: Arithmetic, left: bool) -> Callable[[Numbers], Numbers]:
+    if arithmetic is PLAIN:
+        matrix, stays = graph_of(P).matrix(np.exp(P.log_moves)), np.exp(P.log_stay)
+        matrix = matrix.T if left else matrix
+        return lambda vector: matrix @ vector + stays * vector
     # Each row gets its chance of staying as one more entry.
     states = np.arange(P.size, dtype=np.int32)
     graph = Graph(P.starts + np.arange(P.size + 1), np.insert(P.targets, P.starts[:-1], states))
     logs = np.insert(P.log_moves, P.starts[:-1], P.log_stay)
-    if arithmetic is PLAIN:
-        matrix = graph.matrix(np.exp(logs))
-        return (matrix.T if left else matrix).__matmul__
     if left:
         graph, logs = graph.reversed_with(logs)
     weights, zeros = wide.from_logs(logs), arithmetic.zeros(P.size)

@@ -49,7 +49,8 @@ class Graph(NamedTuple):
         distances = origins.astype(np.int32) - 1
         queue = np.empty(self.size, dtype=np.int32)
         barred = np.zeros(self.size, dtype=np.bool_) if barred is None else barred
-        _search(self.starts, self.targets, barred, distances, queue)
+        if not (origins | barred).all():
+            _search(self.starts, self.targets, barred, distances, queue)
         return distances
 
     def reach(self, origins: Bools, barred: Bools | None = None) -> Bools:
@@ -91,7 +92,7 @@ def _search(starts: Longs, targets: Ints, barred: Bools, distances: Ints, queue:
         if distances[state] == 0:
             queue[tail] = state
             tail += 1
-    while head < tail:
+    while head < tail < len(distances):
         state = queue[head]
         head += 1
         for edge in range(starts[state], starts[state + 1]):

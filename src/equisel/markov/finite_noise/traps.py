@@ -3,12 +3,15 @@
 import numpy as np
 
 from equisel.markov.finite_noise.network import Network
-from equisel.markov.finite_noise.structure import best_of_each
+from equisel.markov.finite_noise.structure import Graph, best_of_each
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Ints
+from equisel.numerics.arrays import Bools, Ints, Longs
+from equisel.numerics.jit import lean_kernel
+from equisel.numerics.wide import WIDE, scale
 
 _EDDY_ROUNDS, _EDDY_STEPS, _EDDY_MASS = 4, 40, 1e-4
+_SEALED, _SEALED_SWEEPS, _SEALED_GROWTH = 1e-12, 60, 0.05
 
 
 def find_traps(jumps: Network, stays: Numbers, likely: float) -> Ints:
@@ -16,13 +19,56 @@ def find_traps(jumps: Network, stays: Numbers, likely: float) -> Ints:
 
     A move is likely if it has `likely` times the chance of its state's likeliest.
     """
-    graph, chances = jumps.graph, wide.to_floats(jumps.weights)
-    likeliest = np.maximum.reduceat(chances, graph.starts[:-2])
-    least = np.repeat(likely * likeliest, np.diff(graph.starts[:-1]))
-    likely_moves, leaving = chances >= least, graph.targets == jumps.size
-    labels, closed = graph.keeping(likely_moves & ~leaving).classes()
-    closed[labels[graph.sources()[likely_moves & leaving]]] = False
+    starts, targets = np.zeros_like(jumps.graph.starts), np.empty_like(jumps.graph.targets)
+    leaking = np.zeros(jumps.graph.size, dtype=np.bool_)
+    _keep_likely(*jumps.graph, jumps.weights, likely, starts, targets, leaking)
+    labels, closed = Graph(starts, targets[: starts[-1]]).classes()
+    closed[labels[leaking]] = False
     return best_of_each(labels[:-1], wide.to_logs(stays), closed[labels[:-1]]).astype(np.int32)
+
+
+@lean_kernel
+def _keep_likely(
+    starts: Longs,
+    targets: Ints,
+    weights: Numbers,
+    likely: float,
+    new_starts: Longs,
+    new_targets: Ints,
+    leaking: Bools,
+) -> None:
+    """List the likely moves, but only mark the states that have one to the outside."""
+    kept = 0
+    for state in range(len(leaking)):
+        edges, least = range(starts[state], starts[state + 1]), 0.0
+        for edge in edges:
+            least = max(least, likely * scale(weights[edge].real, weights[edge].imag))
+        for edge in edges:
+            is_likely = scale(weights[edge].real, weights[edge].imag) >= least
+            leaves = targets[edge] == len(leaking) - 1
+            leaking[state] |= is_likely & leaves
+            new_targets[kept] = targets[edge]
+            kept += is_likely & (not leaves)
+        new_starts[state + 1] = kept
+
+
+def is_sealed(jumps: Network, traps: Ints) -> bool:
+    """Whether the outside is all but never reached from any trap before a trap is again.
+
+    So it is behind a barrier of many steps, none of which need be rare.
+    """
+    nothing, chances = WIDE.zeros((2, jumps.size + 1))
+    chances[-1], escapes = WIDE.one(), nothing.copy()
+    between = np.delete(np.arange(jumps.size, dtype=np.int32), traps)
+    moves = *jumps.graph, jumps.weights
+    for _ in range(_SEALED_SWEEPS):
+        growth = wide.combine_numbers(between, *moves, nothing, chances, chances)
+        wide.combine_numbers(traps, *moves, nothing, chances, escapes)
+        if wide.to_floats(escapes[traps]).max() > _SEALED:
+            return False
+        if growth < _SEALED_GROWTH:
+            return True
+    return False
 
 
 def add_eddies(jumps: Network, traps: Ints) -> Ints:

@@ -1,7 +1,9 @@
 """Mean visits to a set of states before leaving it, by whichever method suits the chain."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property, partial
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,9 +17,9 @@ from equisel.markov.finite_noise.budget import (
 )
 from equisel.markov.finite_noise.censoring import Censoring, require_censoring_time
 from equisel.markov.finite_noise.elimination import Elimination
-from equisel.markov.finite_noise.network import Network, NotConvergedError, Solver, restrict
+from equisel.markov.finite_noise.network import NotConvergedError, Solver, jumps_within
 from equisel.markov.finite_noise.structure import Graph
-from equisel.markov.finite_noise.traps import add_eddies, find_traps
+from equisel.markov.finite_noise.traps import add_eddies, find_traps, is_sealed
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
 from equisel.markov.warming import Warmed
 from equisel.numerics import wide
@@ -35,10 +37,32 @@ _LIKELY, _RARE = 0.3, 1e-4
 _FEW_SWEEPS, _MANY_SWEEPS = 500, 4000
 _FEW_ITERATIONS, _MANY_ITERATIONS = 150, 5000
 
+_classes: WeakKeyDictionary[MarkovChain, tuple[Ints, Bools]] = WeakKeyDictionary()
+
 
 def graph_of(P: MarkovChain) -> Graph:
     require_markov_chain(P)
     return Graph(P.starts, P.targets)
+
+
+def classes_of(P: MarkovChain) -> tuple[Ints, Bools]:
+    """`Graph.classes`, found once for each chain. The arrays must not be changed."""
+    graph = graph_of(P)
+    if P not in _classes:
+        _classes[P] = graph.classes()
+    return _classes[P]
+
+
+def leading_to(P: MarkovChain, targets: Bools, barred: Bools | None = None) -> Bools:
+    """The states from which a path leads to one of `targets`, never entering `barred`."""
+    if not targets.any():
+        return targets.copy()
+    if barred is None:
+        # Every state leads to a closed class.
+        labels, closed = classes_of(P)
+        if np.bincount(labels[targets], minlength=len(closed))[closed].all():
+            return np.ones_like(targets)
+    return graph_of(P).reversed().reach(targets, barred)
 
 
 def warmed(P: MarkovChain) -> Warmed:
@@ -67,8 +91,7 @@ class Visits:
         self._inside, self.method = inside, "reachability"
         self._job = f"solving for {plural(int(inside.sum()), 'state')}"
         require_memory(64 * len(P.targets), self._job, SIMULATE)
-        graph, edges = restrict(graph_of(P), inside)
-        self._jumps, self._stays = Network(graph, wide.from_logs(P.log_moves[edges]), WIDE).jumps()
+        self._jumps, self._stays = jumps_within(graph_of(P), P.log_moves, inside)
 
     def total(self, rewards: Numbers) -> Numbers:
         """From each state, the mean sum of `rewards` over the steps before leaving."""
@@ -86,46 +109,52 @@ class Visits:
     def _solve(self, vector: Numbers, left: bool) -> Numbers:
         if not vector.real.any():
             return vector
-        estimate = None
-        for build in self._methods():
+        estimate, refused = None, set()
+        for method, *effort in self._methods():
+            # What takes too long is no quicker for being allowed more sweeps.
+            if method in refused:
+                continue
             try:
-                solver = build()
+                solver = method(*effort)
                 solution = solver.solve(vector, left)
             except NotConvergedError:
                 continue
             except TooLargeError as refusal:
                 estimate = estimate or refusal
+                refused.add(method)
             else:
                 self.method = solver.method
                 return solution
         assert estimate is not None
         raise estimate
 
-    def _methods(self) -> Iterator[Callable[[], Solver]]:
-        """In the order to try them. Each gives full accuracy or raises."""
+    def _methods(self) -> Iterator[tuple[Any, ...]]:
+        """Each with its arguments, in the order to try them. Each gives full accuracy or raises."""
         jumps, moves = self._jumps, len(self._jumps.weights)
         if jumps.size <= _NARROW or self._width <= _SLENDER:
-            yield self._eliminate
+            yield (self._eliminate,)
         narrow = self._thin or self._width <= _NARROW
         traps = find_traps(jumps, self._stays, _LIKELY)
         deep = find_traps(jumps, self._stays, _RARE) if len(traps) else traps
-        if not len(deep):
+        with_eddies = cache(partial(add_eddies, jumps, traps))
+
+        def sweep(sweeps: int) -> Solver:
+            require_censoring_time(jumps, len(traps))
+            return Censoring(jumps, with_eddies(), sweeps)
+
+        if not len(deep) and (narrow or not len(traps) or not is_sealed(jumps, traps)):
             # It is tried for about a fifth as long as the next method would take.
             worth = min(self._width**3 // (8 * moves), 2000) if narrow else 4 * len(traps)
-            yield lambda: Censoring(jumps, deep, _FEW_SWEEPS, _FEW_ITERATIONS + worth)
+            yield partial(Censoring, jumps, deep), _FEW_SWEEPS, _FEW_ITERATIONS + worth
         if narrow:
-            yield self._eliminate
-        yield lambda: self._sweep(traps, _FEW_SWEEPS)
+            yield (self._eliminate,)
+        yield sweep, _FEW_SWEEPS
         if (len(traps) + 2) * moves * 1000 * SPARSE_TERM < self._width**3 * WIDE_TERM:
-            yield lambda: Censoring(jumps, traps, _FEW_SWEEPS, 4 * _FEW_ITERATIONS)
+            yield partial(Censoring, jumps, traps), _FEW_SWEEPS, 4 * _FEW_ITERATIONS
         if not narrow:
-            yield self._eliminate
-        yield lambda: Censoring(jumps, deep, _MANY_SWEEPS, _MANY_ITERATIONS)
-        yield lambda: self._sweep(traps, _MANY_SWEEPS)
-
-    def _sweep(self, traps: Ints, sweeps: int) -> Solver:
-        require_censoring_time(self._jumps, len(traps))
-        return Censoring(self._jumps, add_eddies(self._jumps, traps), sweeps)
+            yield (self._eliminate,)
+        yield partial(Censoring, jumps, deep), _MANY_SWEEPS, _MANY_ITERATIONS
+        yield sweep, _MANY_SWEEPS
 
     def _eliminate(self) -> Solver:
         if self._jumps.size > _NARROW and not self._thin:
@@ -153,7 +182,7 @@ def flow(P: MarkovChain, masses: Numbers, into: Bools, backward: bool = False) -
 
     If `backward`, it is the sum of ``P[x, y] * masses[y]`` at each x.
     """
-    edges = into[P.targets]
+    edges = np.flatnonzero(into[P.targets])
     ends = P.targets[edges], P.sources()[edges]
     totals = WIDE.zeros(P.size)
     rows, columns = ends[::-1] if backward else ends
