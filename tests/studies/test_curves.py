@@ -31,7 +31,7 @@ def test_a_stay_at_a_lone_optimum_is_geometric():
 )
 def test_simulated_curves_follow_the_exact_ones(comparison, curve):
     exact = curve(comparison, comparison[0])
-    estimate = curve(comparison, replace(comparison[0], chain=None))
+    estimate = curve(comparison, replace(comparison[0], played=None))
     shared = estimate.times <= exact.times[-1]
     truth = np.interp(estimate.times, exact.times, exact.values)
     assert exact.low is None

@@ -1,8 +1,9 @@
 """Figures of a comparison: one line for each rule."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,6 +28,9 @@ from equisel.studies.comparison import Comparison
 from equisel.studies.curves import Curve
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import MOST_LISTED, Outcome
+from equisel.studies.side_by_side import side_by_side
+
+_T = TypeVar("_T")
 
 
 @drawing(Comparison, "welfare")
@@ -35,8 +39,7 @@ def welfare(comparison: Comparison) -> Figure:
     drawn, reach = [], (-np.inf, np.inf)
     if comparison.listed:
         reach = comparison.game.welfares().min(), comparison.best_welfare
-    for outcome, style in _styled(comparison):
-        curve, spread = curves.welfare_over_time(comparison, outcome)
+    for (curve, spread), style in _each(comparison, curves.welfare_over_time):
         band = np.clip([curve.values - spread, curve.values + spread], *reach)
         axes.fill_between(curve.times, *band, color=style["color"], alpha=0.13, lw=0)
         drawn.append(_line(axes, curve, style))
@@ -49,10 +52,7 @@ def welfare(comparison: Comparison) -> Figure:
 def time_to_nash(comparison: Comparison) -> Figure:
     _require_equilibria(comparison)
     figure, axes = _frame("Time to a Nash equilibrium", "chance of having reached one")
-    drawn = [
-        _line(axes, curves.arrival_at_nash(comparison, outcome), style)
-        for outcome, style in _styled(comparison)
-    ]
+    drawn = [_line(axes, *line) for line in _each(comparison, curves.arrival_at_nash)]
     axes.set_ylim(-0.02, 1.02)
     return _finish(figure, axes, drawn, "")
 
@@ -98,10 +98,7 @@ def stays(comparison: Comparison) -> Figure:
     figure, axes = _frame(
         f"Length of a stay at {comparison.optimum_name}", "chance of not having left"
     )
-    drawn = [
-        _line(axes, curves.stay_at_optimum(comparison, outcome), style)
-        for outcome, style in _styled(comparison)
-    ]
+    drawn = [_line(axes, *line) for line in _each(comparison, curves.stay_at_optimum)]
     axes.set_ylim(-0.02, 1.02)
     several = comparison.listed and comparison.game.optimum_mask().sum() > 1
     note = "From the first of the optima; a move to another does not end the stay."
@@ -112,11 +109,10 @@ def stays(comparison: Comparison) -> Figure:
 def temperature(comparison: Comparison) -> Figure:
     figure, axes = _frame(f"Mean time to {comparison.optimum_name}", "mean steps")
     seen: list[Measure] = []
-    for outcome, style in _styled(comparison):
-        if not outcome.rule.has_temperature:
+    for found, style in _each(comparison, curves.time_against_temperature):
+        if not found:
             continue
-        times = curves.time_against_temperature(comparison, outcome)
-        times = {T: measure for T, measure in times.items() if math.isfinite(measure.log)}
+        times = {T: measure for T, measure in found.items() if math.isfinite(measure.log)}
         inverse = [1 / T for T in times]
         powers = [measure.log / math.log(10) for measure in times.values()]
         axes.plot(inverse, powers, **style)
@@ -157,6 +153,15 @@ def _require_equilibria(comparison: Comparison) -> None:
 def _styled(comparison: Comparison) -> Iterator[tuple[Outcome, dict[str, Any]]]:
     for outcome, style in zip(comparison.outcomes, line_styles(), strict=False):
         yield outcome, style | {"label": plain(outcome.rule.name)}
+
+
+def _each(
+    comparison: Comparison, find: Callable[[Comparison, Outcome], _T]
+) -> Iterator[tuple[_T, dict[str, Any]]]:
+    """What `find` gives for each rule, with the rule's style."""
+    chains = (outcome.chain for outcome in comparison.outcomes)
+    found = side_by_side(partial(find, comparison), comparison.outcomes, chains, "Solving")
+    return zip(found, (style for _, style in _styled(comparison)), strict=True)
 
 
 def _frame(title: str, quantity: str) -> tuple[Figure, Axes]:

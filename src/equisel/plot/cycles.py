@@ -1,8 +1,7 @@
 """Figures of the zero-noise limit: the barrier tree, the levels and the resistance tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +11,9 @@ from equisel.markov.chain import Chain
 from equisel.markov.zero_noise.cycle import Cycle
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.level import Level
+from equisel.markov.zero_noise.nesting import Nesting
 from equisel.markov.zero_noise.paths import costs_from
+from equisel.markov.zero_noise.quotient import Quotient, quotient
 from equisel.markov.zero_noise.reading import spell_states
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats
@@ -110,14 +111,14 @@ def _tree_places(tree: dict[int, int], count: int) -> Floats:
 
 @drawing(Level, "graph")
 def level_graph(level: Level) -> Figure:
-    table = level.to_pandas()
-    shown = list(level) if len(level) <= _NODES else _around_deepest(level.hierarchy, table)
-    numbers = [cycle.number for cycle in shown]
-    moves = table[table.source.isin(numbers) & table.target.isin(numbers)]
-    moves = moves.sort_values("excess", kind="stable")
+    cycles, nesting = level.hierarchy, level.hierarchy.nesting
+    view = quotient(cycles.chain.graph, nesting, nesting.maximal(nesting.order <= level.order))
+    picked = list(range(len(level))) if len(level) <= _NODES else _around_deepest(nesting, view)
+    shown = cycles.cycles(view.cycles[picked])
+    moves = sorted(_moves_among(view, picked), key=lambda move: move[3])
     arrows = [
-        Arrow(numbers.index(x), numbers.index(y), _spell_costs(cost, excess), excess == 0)
-        for x, y, cost, excess in moves[:_ARROWS].itertuples(index=False)
+        Arrow(picked.index(x), picked.index(y), _spell_costs(cost, excess), excess == 0)
+        for x, y, cost, excess in moves[:_ARROWS]
     ]
     note = (
         "A label is a move's cost, then its excess over the cheapest way out (V/V*); an arrow with "
@@ -141,18 +142,29 @@ def _spell_costs(cost: float, excess: float) -> str:
     return f"{spell_number(cost, 3)}/{spell_number(excess, 3)}" if cost else ""
 
 
-def _around_deepest(cycles: Hierarchy, moves: Any) -> list[Cycle]:
+def _moves_among(view: Quotient, nodes: list[int]) -> Iterator[tuple[int, int, float, float]]:
+    starts, targets, costs, scale = view.costs
+    for node in sorted(nodes):
+        row = slice(starts[node], starts[node + 1])
+        for move in starts[node] + np.flatnonzero(np.isin(targets[row], nodes)):
+            cost, excess = scale.value(costs[move]), scale.value(view.excess.costs[move])
+            yield node, int(targets[move]), float(cost), float(excess)
+
+
+def _around_deepest(nesting: Nesting, view: Quotient) -> list[int]:
     """The deepest cycles of a level, each followed along its cheapest way out."""
-    likely = moves[moves.excess == 0]
+    starts, targets, excess, _ = view.excess
+    heights, leavable = nesting.exit[view.cycles], np.flatnonzero(np.diff(starts))
     shown: list[int] = []
-    for number in likely.drop_duplicates("source").nlargest(_NODES, "cost").source:
+    for node in leavable[np.argsort(-heights[leavable], kind="stable")[:_NODES]].tolist():
         for _ in range(4 if len(shown) < _NODES - 1 else 0):
-            if number in shown or len(shown) == _NODES:
+            if node in shown or len(shown) == _NODES:
                 break
-            shown.append(number)
-            exits = likely.target[likely.source == number]
-            number = max(exits, key=cycles.nesting.exit.__getitem__, default=number)
-    return cycles.cycles(shown)
+            shown.append(node)
+            row = slice(starts[node], starts[node + 1])
+            exits = targets[row][excess[row] == 0].tolist()
+            node = max(exits, key=heights.__getitem__, default=node)
+    return shown
 
 
 def _deepest_classes(cycles: Hierarchy, most: int) -> list[Cycle]:

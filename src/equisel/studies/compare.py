@@ -19,8 +19,9 @@ from equisel.rules.rule import Rule
 from equisel.studies.comparison import Comparison
 from equisel.studies.outcome import Outcome
 from equisel.studies.setting import listed_chain, starting_at
+from equisel.studies.side_by_side import side_by_side
 from equisel.studies.simulated import simulated_figures
-from equisel.studies.solved import solved_figures, zero_noise_figures
+from equisel.studies.solved import Figures, solved_figures, zero_noise_figures
 from equisel.studies.trials import Trials, best_found, typical_loss
 
 # At the chosen temperature a typical mistake has odds of at most exp(-4), about 1 in 50, and the
@@ -42,24 +43,30 @@ def compare(
     `rules` are rules or their names; the default is log-linear and Metropolis. With no `T`, a low
     temperature is chosen and stated. `horizon` adds figures for that number of steps. `start` is a
     state or "random"; the default is the game's own start, or else random. Figures are exact where
-    the game can be listed, and are otherwise estimates from simulation, for which `seed` and
-    `threads` serve.
+    the game can be listed, and are otherwise estimates from simulation with `seed`. Large jobs
+    run on `threads`, by default one for each core.
     """
     game, rules = starting_at(game, start), parse_rules(rules)
     steps = None if horizon is None else whole_number(horizon, "the horizon")
     seed, given = whole_number(seed, "the seed"), None if T is None else temperature_of(T)
+    threads = None if threads is None else whole_number(threads, "threads", 1)
     chains = [listed_chain(game, rule) for rule in rules]
     temperature = choose_temperature(game, rules, chains) if given is None else given
     best = best_found(game, seed)
 
+    def solve(place: int) -> Figures:
+        rule, chain = rules[place], chains[place]
+        figures = {} if chain is None else solved_figures(game, chain, temperature, steps)
+        if rule.has_temperature:
+            figures |= zero_noise_figures(chain or chain_of(game, rule), chain is not None)
+        return figures
+
+    solved = side_by_side(solve, range(len(rules)), chains, "Solving", threads)
     outcomes = []
     with task("Comparing rules", len(rules)) as advance:
-        for rule, chain in zip(rules, chains, strict=True):
-            figures = {} if chain is None else solved_figures(game, chain, temperature, steps)
-            if rule.has_temperature:
-                figures |= zero_noise_figures(chain or chain_of(game, rule), chain is not None)
+        for rule, chain, known in zip(rules, chains, solved, strict=True):
             trials = Trials(game, rule, seed, threads)
-            figures = simulated_figures(trials, temperature, steps, best.welfare, known=figures)
+            figures = simulated_figures(trials, temperature, steps, best.welfare, known)
             if isinstance(rule, MemoryRule) and (remark := rule.remark(game, temperature)):
                 figures["notes"] = (*figures.get("notes", ()), remark)
             outcomes.append(Outcome(rule, chain, **figures))

@@ -8,11 +8,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from equisel.errors import TooLargeError
-from equisel.markov.chain import Chain
-from equisel.markov.finite_noise.budget import patience
+from equisel.markov.finite_noise.budget import patience, require_time
 from equisel.markov.finite_noise.evolution import expectations, hitting_curve
+from equisel.markov.finite_noise.powers import squaring_seconds
+from equisel.markov.finite_noise.stepping import TRIAL_SECONDS, step_seconds
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates
+from equisel.numerics.arithmetic import PLAIN
 from equisel.numerics.arrays import Bools, Floats
 from equisel.simulation.estimate import proportion_of
 from equisel.studies.compare import choose_temperature
@@ -28,6 +30,10 @@ _PATIENCE_SECONDS, _POINTS, _SMALL_CHAIN, _LONGEST_STAY, _STAYS = 4.0, 60, 600, 
 # A line needs fewer runs than a printed figure, and a point on a logarithmic axis fewer still.
 _LINE_RUNS, _POINT_RUNS = 200, 20
 _LONGEST_TIME = 1e60
+# Seconds for each move to build a chain at a new temperature, and to find a method for it.
+_SETUP_TERM = 3e-7
+# A law is flat to twelve digits only once all but exp(-25) of the players have revised.
+_SETTLING_ROUNDS = 25
 
 
 class Curve(NamedTuple):
@@ -43,11 +49,10 @@ def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, 
     """The mean welfare, and its standard deviation."""
     game, times = comparison.game, _times(_span(comparison))
 
-    def solve(chain: Chain) -> tuple[Curve, Floats]:
+    def solve(P: MarkovChain) -> tuple[Curve, Floats]:
+        _require_hope(P, times[-1], _SETTLING_ROUNDS * _trials(comparison, outcome).round_steps)
         shortfall = comparison.best_welfare - game.welfares()
-        mean, square = expectations(
-            chain, game.start, times, [shortfall, shortfall**2], comparison.T
-        ).T
+        mean, square = expectations(P, game.start, times, [shortfall, shortfall**2]).T
         return Curve(times, comparison.best_welfare - mean), np.sqrt(
             np.maximum(square - mean**2, 0)
         )
@@ -68,8 +73,10 @@ def arrival_at_nash(comparison: Comparison, outcome: Outcome) -> Curve:
     """The chance of having reached an equilibrium."""
     game, times = comparison.game, _times(_nash_span(comparison))
 
-    def solve(chain: Chain) -> Curve:
-        return Curve(times, hitting_curve(chain, game.nash_mask(), game.start, times, comparison.T))
+    def solve(P: MarkovChain) -> Curve:
+        mean = outcome.time_to_nash.value if outcome.time_to_nash else math.inf
+        _require_hope(P, times[-1], mean if mean < math.inf else 0)
+        return Curve(times, hitting_curve(P, game.nash_mask(), game.start, times))
 
     def estimate() -> Curve:
         trials = _trials(comparison, outcome)
@@ -87,11 +94,11 @@ def stay_at_optimum(comparison: Comparison, outcome: Outcome) -> Curve:
     """The chance that play which starts at the best state has not yet left the best welfare."""
     game, best = comparison.game, comparison.best
 
-    def solve(chain: Chain) -> Curve:
-        inside = chain.states.mask(game.optimum_mask())
-        P = _until_leaving(chain.at(comparison.T), inside)
+    def solve(played: MarkovChain) -> Curve:
+        inside = played.states.mask(game.optimum_mask())
+        P = _until_leaving(played, inside)
         start, outside = (
-            int(inside[: chain.states.index(best.state)].sum()),
+            int(inside[: played.states.index(best.state)].sum()),
             np.arange(P.size) == P.size - 1,
         )
         mean = mean_time(P, outside, start).value
@@ -114,6 +121,8 @@ def stay_at_optimum(comparison: Comparison, outcome: Outcome) -> Curve:
 
 def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[float, Measure]:
     """The mean steps to the optimum, at temperatures around the comparison's."""
+    if not outcome.rule.has_temperature:
+        return {}
     game, times = comparison.game, {}
     centre = comparison.T
     if not 0 < centre < math.inf:
@@ -126,8 +135,10 @@ def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[f
             times[temperature] = outcome.time_to_optimum
             continue
 
-        def solve(chain: Chain, T: float = temperature) -> Measure:
-            return mean_time(chain.at(T), game.optimum_mask(), game.start)
+        def solve(_: MarkovChain, T: float = temperature) -> Measure:
+            assert outcome.chain is not None
+            require_time(len(outcome.chain.graph.targets) * _SETUP_TERM, "setting up this solve")
+            return mean_time(outcome.chain.at(T), game.optimum_mask(), game.start)
 
         def estimate(T: float = temperature) -> Measure:
             trials, goal = _trials(comparison, outcome), {"welfare": comparison.best_welfare}
@@ -137,11 +148,18 @@ def time_against_temperature(comparison: Comparison, outcome: Outcome) -> dict[f
     return times
 
 
-def _either(outcome: Outcome, solve: Callable[[Chain], _T], estimate: Callable[[], _T]) -> _T:
-    if outcome.chain is not None:
+def _either(outcome: Outcome, solve: Callable[[MarkovChain], _T], estimate: Callable[[], _T]) -> _T:
+    if outcome.played is not None:
         with patience(_PATIENCE_SECONDS), suppress(TooLargeError):
-            return solve(outcome.chain)
+            return solve(outcome.played)
     return estimate()
+
+
+def _require_hope(P: MarkovChain, last: float, settling: float) -> None:
+    """Refuse at once a line that is too long to follow, and takes `settling` steps to go flat."""
+    each = step_seconds(len(P.targets) + P.size, PLAIN)
+    if settling * each > TRIAL_SECONDS:
+        require_time(min(last * each, squaring_seconds(P.size, PLAIN)), "following this line")
 
 
 def _trials(comparison: Comparison, outcome: Outcome) -> Trials:
@@ -179,9 +197,11 @@ def _shares(times: Floats, happened: Bools) -> Curve:
 
 def _until_leaving(P: MarkovChain, inside: Bools) -> MarkovChain:
     """The chain on the states inside, and one last state that stands for all the others."""
-    count, moves = int(inside.sum()), inside[P.sources()]
+    count, moves = int(inside.sum()), np.repeat(inside, np.diff(P.starts))
     node = np.where(inside, np.cumsum(inside) - 1, count)
-    pairs = node[P.sources()[moves]] * (count + 1) + node[P.targets[moves]]
+    pairs = (
+        np.repeat(node[inside], np.diff(P.starts)[inside]) * (count + 1) + node[P.targets[moves]]
+    )
     pairs, merged = np.unique(pairs, return_inverse=True)
     log_moves = np.full(len(pairs), -np.inf)
     np.logaddexp.at(log_moves, merged, P.log_moves[moves])

@@ -32,6 +32,7 @@ from equisel.rules.metropolis import Metropolis
 from equisel.rules.names import parse_rule, parse_rules
 from equisel.rules.rule import Rule
 from equisel.studies.setting import starting_at
+from equisel.studies.side_by_side import side_by_side
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -160,19 +161,24 @@ def first_order(game: Game, rules: Any = None, start: Any = None) -> FirstOrder:
     nash = game.nash_mask()
     if not nash.any():
         raise InputError("the game has no pure Nash equilibrium, so there is no time to reach one")
-    paths = {rule: free_paths(c.graph, c.states.mask(nash)) for rule, c in chains.items()}
-    approaches = tuple(
-        _approach(rule, chains[rule], paths[rule], nash, game.start) for rule in chains
+    found = side_by_side(
+        lambda rule: _approach(rule, chains[rule], nash, game.start),
+        list(chains),
+        chains.values(),
+        "Following free moves",
     )
+    approaches = tuple(approach for approach, _ in found)
+    paths = {approach.rule: free for approach, free in found}
     undefined = _why_undefined(game, chains)
     ratio = None if undefined else _ratio(paths[LogLinear()], paths[Metropolis()])
     words = "a random start" if game.start is None else game.states.spell(game.start)
     return FirstOrder(approaches, words, min(game.shape), ratio, undefined)
 
 
-def _approach(rule: Rule, played: Chain, paths: FreePaths, nash: Any, start: Any) -> Approach:
+def _approach(rule: Rule, played: Chain, nash: Any, start: Any) -> tuple[Approach, FreePaths]:
+    paths = free_paths(played.graph, played.states.mask(nash))
     times = hitting_time(played.at(T=0), nash)
-    return Approach(
+    approach = Approach(
         rule,
         StateValues(played.states, values=paths.shortest, name="shortest free path", unit="moves"),
         StateValues(played.states, values=paths.longest, name="longest free path", unit="moves"),
@@ -181,6 +187,7 @@ def _approach(rule: Rule, played: Chain, paths: FreePaths, nash: Any, start: Any
         k0=float(paths.shortest.max()),
         gamma=math.exp(played.log_factors(0.0)[0].min(initial=0)),
     )
+    return approach, paths
 
 
 def _why_undefined(game: Game, chains: dict[Rule, Chain]) -> str:

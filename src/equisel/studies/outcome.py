@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from equisel.markov.chain import Chain
+from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State
 from equisel.markov.zero_noise.cycle import Cycle
 from equisel.rules.rule import Rule
@@ -26,6 +27,8 @@ class Outcome:
     rule: Rule
     chain: Chain | None = field(default=None, repr=False, compare=False)
     """The rule's chain, where it could be listed."""
+    played: MarkovChain | None = field(default=None, repr=False, compare=False)
+    """That chain at the comparison's temperature."""
     stable: list[State] | None = None
     time_to_nash: Measure | None = None
     time_to_optimum: Measure | None = None

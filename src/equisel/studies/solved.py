@@ -12,12 +12,12 @@ from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.budget import patience
 from equisel.markov.finite_noise.evolution import expectations, hitting_curve
-from equisel.markov.finite_noise.passage import first_hit, hitting_time
+from equisel.markov.finite_noise.passage import first_passage, hitting_time
 from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.zero_noise.hierarchy import hierarchy
 from equisel.markov.zero_noise.stability import stability
-from equisel.numerics.arrays import Bools
+from equisel.numerics.arrays import Bools, Floats
 from equisel.studies.measure import Measure
 from equisel.studies.outcome import MOST_LISTED, FirstEquilibrium
 from equisel.studies.setting import PATIENCE_SECONDS
@@ -55,11 +55,10 @@ def solved_figures(game: Game, chain: Chain, temperature: float, horizon: int | 
         lambda: {"long_run_at_optimum": _long_run_share(P, game.start, optimal)},
     ]
     if nash.any():
-        jobs.append(lambda: {"time_to_nash": mean_time(P, nash, start)})
-        jobs.append(lambda: _first_equilibria(P, game))
+        jobs.append(lambda: _to_nash(P, game))
     if horizon is not None:
         jobs.append(lambda: _at_horizon(P, game, horizon))
-    figures: Figures = {}
+    figures: Figures = {"played": P}
     for job in jobs:
         with patience(PATIENCE_SECONDS), suppress(TooLargeError):
             figures |= job()
@@ -81,8 +80,13 @@ def _long_run_share(P: MarkovChain, start: Any, chosen: Bools) -> Measure:
     return Measure.from_log(float(np.logaddexp.reduce(logs[chosen]) - np.logaddexp.reduce(logs)))
 
 
-def _first_equilibria(P: MarkovChain, game: Game) -> Figures:
-    logs = np.asarray(first_hit(P, game.nash_mask(), game.start).log)
+def _to_nash(P: MarkovChain, game: Game) -> Figures:
+    hit, log_time = first_passage(P, game.nash_mask(), game.start)
+    time = Measure.from_log(log_time)
+    return {"time_to_nash": time, **_first_equilibria(game, np.asarray(hit.log))}
+
+
+def _first_equilibria(game: Game, logs: Floats) -> Figures:
     reached = np.flatnonzero(logs > -np.inf)
     if not reached.size:
         return {"first_equilibria": ()}

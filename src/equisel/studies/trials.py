@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 _REVISIONS, _MOST_REVISIONS = 2 * 10**7, 10**10
 _FEWEST_RUNS, _MOST_RUNS = 20, 1000
+# A sampler remembers choices for as long as the temperature holds.
+_ANNEALING_STAGES = 200
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Trials:
     def _revisions_a_step(self) -> int:
         alone = isinstance(self.rule, RevisionRule) and self.rule.revision == "one"
         return 1 if alone else self.game.states.players
+
+    @property
+    def round_steps(self) -> int:
+        """The steps in which there is a revision for each player."""
+        return self.game.states.players // self._revisions_a_step
 
     @property
     def step_limit(self) -> int:
@@ -116,7 +123,10 @@ def best_found(game: Game, seed: int) -> Best:
     loss = typical_loss(game)
     rule = LogLinear() if sum(game.shape) <= 20 * len(game.shape) else BinaryLogLinear()
     trials = Trials(game, rule, seed)
-    runs = trials.run(Geometric(loss, loss / 50), 4 * trials.step_limit, runs=8)
+    steps = 4 * trials.step_limit
+    # The more players, the more alike the runs end.
+    count = int(np.clip(4 * _REVISIONS / steps, 2, 8))
+    runs = trials.run(Geometric(loss, loss / 50, _ANNEALING_STAGES), steps, runs=count)
     return Best(float(runs.welfare.max()), runs.final_states[int(runs.welfare.argmax())])
 
 

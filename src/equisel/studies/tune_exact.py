@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -13,11 +12,12 @@ from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.evolution import expectations
 from equisel.markov.finite_noise.stepping import evolve
+from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics.arrays import Floats
-from equisel.progress import task
 from equisel.rules.rule import Rule
 from equisel.simulation.schedules import Geometric
 from equisel.studies.measure import Measure
+from equisel.studies.side_by_side import side_by_side
 from equisel.studies.solved import long_run_mean
 from equisel.studies.tuning import STAGES, Candidate, RuleTuning
 
@@ -31,13 +31,26 @@ def tune_exactly(
     """`values` is the objective at each profile."""
     tried: dict[float, Candidate] = {}
 
-    def judged(noise: float | Geometric) -> Candidate:
+    means: dict[float, float] = {}
+    refusals: list[float] = []
+
+    def judged(noise: float | Geometric, last: MarkovChain | None = None) -> Candidate:
+        """`last` is the chain at the last temperature, where that is at hand."""
         law, stretches = chain.states.law(game.start), _stretches(noise, horizon)
         for temperature, steps in stretches[:-1]:
             (law,) = evolve(chain.at(temperature), law, [steps], True, None)
         temperature, steps = stretches[-1]
-        (mean,) = expectations(chain, law / law.sum(), [steps], values, T=temperature)
+        (mean,) = expectations(last or chain.at(temperature), law / law.sum(), [steps], values)
         return Candidate(rule, noise, Measure(float(mean)))
+
+    def try_on_grid(temperature: float) -> None:
+        P = chain.at(temperature)
+        tried[temperature] = judged(temperature, P)
+        if temperature > 0 and not refusals:
+            try:
+                means[temperature] = long_run_mean(P, game, values)
+            except TooLargeError:
+                refusals.append(temperature)
 
     def value_at(temperature: float) -> float:
         if temperature not in tried:
@@ -45,18 +58,13 @@ def tune_exactly(
         return tried[temperature].value
 
     grid = _temperatures(chain, horizon)
-    with task(f"Tuning {rule.name}", len(grid) + 2) as advance:
-        for temperature in [0.0, math.inf, *grid]:
-            value_at(temperature)
-            advance(1)
+    first = [0.0, math.inf, *grid]
+    side_by_side(try_on_grid, first, [chain] * len(first), f"Tuning {rule.name}")
     # A gain this small is rounding. It is relative, since every chance may be as small as 1e-30.
     flat = 1e-12 * min(float(np.ptp(values)), max(abs(x.value) for x in tried.values()))
     searched = _widened(value_at, grid, flat)
     _refine_peaks(value_at, searched, flat, 1e-5 if _is_small(chain) else 1e-2)
-    long_run = None
-    with suppress(TooLargeError):
-        patient = _long_run_temperature(game, chain, values, [*grid, math.inf])
-        long_run = tried[patient]
+    long_run = None if refusals else tried[_long_run_temperature(means)]
 
     ascending = tuple(tried[temperature] for temperature in sorted(tried))
     top = max(candidate.value for candidate in ascending)
@@ -124,13 +132,13 @@ def _refine_peaks(
         )
 
 
-def _long_run_temperature(game: Game, chain: Chain, values: Floats, grid: list[float]) -> float:
+def _long_run_temperature(means: dict[float, float]) -> float:
     """The highest temperature of the grid whose stationary mean is within 1% of the best.
 
     The 1% is of the distance between the best and the worst temperature, so no shift matters.
     """
-    means = np.array([long_run_mean(chain.at(temperature), game, values) for temperature in grid])
-    return grid[np.flatnonzero(means >= means.max() - 0.01 * np.ptp(means))[-1]]
+    best, worst = max(means.values()), min(means.values())
+    return max(T for T, mean in means.items() if mean >= best - 0.01 * (best - worst))
 
 
 def _best_cooling(

@@ -1,0 +1,53 @@
+"""Exact work on several large chains at once, each on a thread."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from typing import TypeVar
+
+from equisel.errors import TooLargeError
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.budget import allowed_seconds, patience
+from equisel.numerics.limits import require_memory
+from equisel.progress import listening, task
+from equisel.simulation.workers import Interrupted, map_jobs, pulse
+
+_Item = TypeVar("_Item")
+_Value = TypeVar("_Value")
+# With fewer moves than this, the time goes to Python, which threads do not share.
+_FEWEST_MOVES = 10**5
+_BYTES_A_MOVE = 100
+
+
+def side_by_side(
+    function: Callable[[_Item], _Value],
+    items: Sequence[_Item],
+    chains: Iterable[Chain | None],
+    description: str,
+    threads: int | None = None,
+) -> list[_Value]:
+    """``[function(item) for item in items]``, where the work on each is on one of `chains`."""
+    moves = [len(chain.graph.targets) for chain in chains if chain is not None]
+    at_once = min(len(moves), (os.cpu_count() or 1) if threads is None else threads)
+    most, allowed = max(moves, default=0), allowed_seconds()
+    try:
+        require_memory(_BYTES_A_MOVE * most * at_once, description, "take them in turn")
+    except TooLargeError:
+        at_once = 1
+    if at_once < 2 or most < _FEWEST_MOVES:
+        with task(description, len(items)) as advance:
+            values = []
+            for item in items:
+                values.append(function(item))
+                advance(1)
+            return values
+
+    def work(_: None, item: _Item) -> _Value:
+        # A solver hears of Ctrl-C where it reports its progress.
+        with patience(allowed), listening(lambda *_: nullcontext(lambda _: pulse(0))):
+            return function(item)
+
+    try:
+        return map_jobs(work, None, items, threads, description=description)
+    except Interrupted:
+        raise KeyboardInterrupt from None
