@@ -21,7 +21,7 @@ from .markov.finite_noise.passage import hitting_time as hitting_time
 from .markov.finite_noise.stationary import stationary as stationary
 from .markov.markov_chain import MarkovChain as MarkovChain
 from .markov.values import StateValues as StateValues
-from .markov.zero_noise.hierarchy import Cycle as Cycle
+from .markov.zero_noise.cycle import Cycle as Cycle
 from .markov.zero_noise.hierarchy import Hierarchy as Hierarchy
 from .markov.zero_noise.hierarchy import hierarchy as hierarchy
 from .markov.zero_noise.stability import Stability as Stability

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.random import first_words, stream
 
 DRAWS, COUNT, CHANCE = 5000, 1_000_003, 0.3
 
 
-@lean_kernel
+@kernel
 def draw(source, bits, numbers):
     """Every column takes one word, so it can be held against the words alone."""
     for row in range(len(bits)):

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
 
 
@@ -37,7 +37,7 @@ def count(pair, first):
     return pair.left.total[0], pair.right.total[0]
 
 
-@pytest.mark.parametrize("run", [count, lean_kernel(count)], ids=["in Python", "in a kernel"])
+@pytest.mark.parametrize("run", [count, kernel(count)], ids=["in Python", "in a kernel"])
 def test_methods_follow_the_class_and_take_conditional_arguments(run):
     pair = Pair(Counter(np.zeros(1)), Doubler(np.zeros(1)))
     assert run(pair, True) == (3, 100)
@@ -52,7 +52,7 @@ def test_a_record_is_frozen():
 
 
 def test_a_class_defined_again_gets_its_own_code():
-    read, found = lean_kernel(lambda record: record.value()), []
+    read, found = kernel(lambda record: record.value()), []
     for number in (1, 2):
 
         class Constant(Record):

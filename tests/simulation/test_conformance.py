@@ -15,8 +15,7 @@ import pytest
 import equisel as es
 from equisel.games.families.table import TableGame, TablePlay
 from equisel.rules.local_pool import LocalPool
-from equisel.simulation.conformance import ConformanceError
-from equisel.simulation.game_checks import check_game
+from equisel.simulation.game_checks import ConformanceError, check_game
 
 ALL_PAIRS = bool(os.environ.get("EQUISEL_ALL_PAIRS"))
 MATRIX = [[3, 0, 1], [1, 2, 0], [0, 1, 5]]

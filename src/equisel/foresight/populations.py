@@ -17,7 +17,7 @@ from equisel.foresight.integration import checked_tolerance, integrate
 from equisel.foresight.trajectory import Trajectory
 from equisel.games.game import Game
 from equisel.numerics.arrays import Floats
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.progress import task
 from equisel.rules.propensities import foresight_by_player
 
@@ -113,7 +113,7 @@ def _integrate_plain(
     return states[1:]
 
 
-@lean_kernel
+@kernel
 def _velocity(
     time: float, state: Floats, tables: Floats, count: int, rate: float, room: Floats, out: Floats
 ) -> Floats:

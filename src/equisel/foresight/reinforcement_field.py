@@ -13,7 +13,7 @@ from equisel.foresight.integration import checked_tolerance, integrate
 from equisel.foresight.trajectory import Trajectory
 from equisel.games.game import Game
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.record import Record
 from equisel.rules.propensities import (
     action_offsets,
@@ -111,7 +111,7 @@ def linearised(field: Field, propensities: Floats) -> tuple[Floats, Floats, Floa
     return velocity, rewards - propensities[:, None] * totals, payoffs
 
 
-@lean_kernel
+@kernel
 def _velocity(time: float, state: Floats, field: Field, out: Floats) -> Floats:
     size, law = len(field.law), field.law
     propensities, averages = state[:size], state[size:]
@@ -136,7 +136,7 @@ def _velocity(time: float, state: Floats, field: Field, out: Floats) -> Floats:
     return out
 
 
-@lean_kernel
+@kernel
 def _write_expected(field: Field) -> None:
     """Each action's expected payoff against the others' `law`."""
     players = len(field.tables)

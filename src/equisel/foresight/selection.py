@@ -20,7 +20,8 @@ from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Ints
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import plural, spell_label, spell_number, spell_some, spell_table
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 from equisel.result import Result
@@ -205,7 +206,7 @@ def _leading(own: Floats, rival: Floats, by_player: Floats, scale: Scale) -> Boo
     return leading
 
 
-@lean_kernel
+@kernel
 def _write_stakes(play: Play, vectors: Ints, own: Floats, rival: Floats) -> float:
     """Returns the least payoff met."""
     least = np.inf
@@ -214,7 +215,7 @@ def _write_stakes(play: Play, vectors: Ints, own: Floats, rival: Floats) -> floa
             play.state[player] = vectors[row, player]
         play.reset()
         for player in range(len(play.state)):
-            for action in range(np.int64(play.shape[player])):
+            for action in range(as_int(play.shape[player])):
                 payoff = play.payoff(player, action)
                 least = min(least, payoff)
                 if action == vectors[row, player]:

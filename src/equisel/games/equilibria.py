@@ -5,8 +5,8 @@ import numpy as np
 from equisel.games.play import Play
 from equisel.games.survey import Block, Survey
 from equisel.numerics.arrays import Bools, Floats, Ints
-from equisel.numerics.cast import as_int
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import kernel
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 
 
@@ -29,7 +29,7 @@ def improve(play: Play, scale: Scale, vector: Ints, budget: int = 0) -> tuple[in
     return _improve(play, scale.tolerance, relative, budget)
 
 
-@lean_kernel
+@kernel
 def _improve(play: Play, tolerance: float, relative: float, budget: int) -> tuple[int, int]:
     play.reset()
     mover, content, sign, work = -1, 0, -1, 0
@@ -59,7 +59,7 @@ def _improve(play: Play, tolerance: float, relative: float, budget: int) -> tupl
     return sign, work
 
 
-@lean_kernel
+@kernel
 def _find_best_gains(block: Block, best_gain: Floats) -> None:
     for row in range(len(block.payoffs)):
         best = -np.inf

@@ -3,10 +3,10 @@
 import math
 
 from equisel.numerics.arrays import Ints
-from equisel.numerics.plain_loops import PlainRecord
+from equisel.numerics.record import Record
 
 
-class Play(PlainRecord):
+class Play(Record):
     """One run of a game: its constant data, its state, and totals that follow the state.
 
     A game needs only `payoff`. A *mover* is a player or, in a population, all the players on one

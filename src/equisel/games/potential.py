@@ -12,8 +12,8 @@ from equisel.errors import InputError
 from equisel.games.survey import Block, Survey
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats
-from equisel.numerics.cast import as_int
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import spell_number
 
 
@@ -55,7 +55,7 @@ def find_potential(survey: Survey) -> Floats | Witness:
     return potential
 
 
-@lean_kernel
+@kernel
 def _integrate(block: Block, potential: Floats, tolerance: float) -> tuple[int, int, int, float]:
     for row in range(len(block.payoffs)):
         state, earlier = block.first + row, -1

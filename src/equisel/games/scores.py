@@ -5,8 +5,8 @@ import numpy as np
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Floats, Ints
-from equisel.numerics.cast import as_int
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import kernel
 from equisel.numerics.limits import require_memory, require_states
 from equisel.progress import task
 
@@ -47,7 +47,7 @@ def tabulate(play: Play, states: GameSpace) -> Floats:
     return payoffs
 
 
-@lean_kernel
+@kernel
 def _tabulate(play: Play, numbering: Numbering, payoffs: Floats, first: int, end: int) -> None:
     play.reset()
     for index in range(first, end):
@@ -56,7 +56,7 @@ def _tabulate(play: Play, numbering: Numbering, payoffs: Floats, first: int, end
         numbering.advance(play)
 
 
-@lean_kernel
+@kernel
 def _score_state(play: Play, payoffs: Floats) -> tuple[float, float]:
     play.reset()
     for mover in range(play.movers()):
@@ -65,7 +65,7 @@ def _score_state(play: Play, payoffs: Floats) -> tuple[float, float]:
     return play.welfare(), play.potential()
 
 
-@lean_kernel
+@kernel
 def _score_states(play: Play, numbering: Numbering, welfare: Floats, potential: Floats) -> None:
     play.reset()
     for index in range(len(welfare)):

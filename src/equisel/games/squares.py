@@ -11,8 +11,8 @@ from equisel.games.play import Play
 from equisel.games.potential import Witness
 from equisel.games.space import GameSpace
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.cast import as_int
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import kernel
 from equisel.numerics.ticks import Scale
 
 _STATES, _SQUARES = 128, 256
@@ -55,7 +55,7 @@ def sample_witness(play: Play, states: GameSpace, scale: Scale) -> tuple[Witness
     return None if found is None else (found, False)
 
 
-@lean_kernel
+@kernel
 def _walk(
     play: Play, grouped: bool, squares: Longs, before: Floats, after: Floats, corners: Ints
 ) -> None:

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory, require_states
-from equisel.numerics.plain_loops import plain_kernel
 from equisel.numerics.ticks import UNSETTLED, Scale, settle
 from equisel.progress import task
 
@@ -94,7 +94,7 @@ class Survey:
         _fill_block(play, self.states.numbering(), block)
 
 
-@plain_kernel
+@scalar_kernel
 def _fill_block(play: Play, numbering: Numbering, block: Block) -> None:
     if block.first == 0:
         play.reset()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Floats, Ints
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
 
 Numbers = NDArray[Any]
@@ -105,7 +105,7 @@ class Plain(Arithmetic):
 PLAIN = Plain()
 
 
-@lean_kernel
+@kernel
 def _scale(
     arithmetic: Arithmetic, numbers: Numbers, factors: Numbers, which: Ints, products: Numbers
 ) -> None:
@@ -113,7 +113,7 @@ def _scale(
         products[index] = arithmetic.times(numbers[index], factors[which[index]])
 
 
-@lean_kernel
+@kernel
 def _accumulate(
     arithmetic: Arithmetic,
     totals: Numbers,

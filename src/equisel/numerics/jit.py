@@ -1,4 +1,4 @@
-"""The three ways to compile a function.
+"""The three ways to compile a function. Compiled code allocates nothing, and counts no references.
 
 Import what compiled code calls as ``from equisel.<its own module> import name``, at the top of the
 file: that is how the kernel cache finds the sources that a kernel depends on.
@@ -8,28 +8,52 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from equisel.numerics.kernel_cache import KernelCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: _Function, **options: Any) -> _Function:
-    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+def kernel(function: _Function) -> _Function:
+    """A function that Python calls. It is cached on disk, releases the GIL, and is vectorised."""
+    return _cached(function, Compiler)
+
+
+def scalar_kernel(function: _Function) -> _Function:
+    """A `kernel` for loops of a few rounds: over a player's actions, or its neighbours.
+
+    LLVM would unroll and vectorise each. Left alone, they compile in half the time, and run faster
+    too, since setting up a vector loop takes longer than they do.
+    """
+    return _cached(function, _ScalarCompiler)
+
+
+def inlined(function: _Function) -> _Function:
+    """A helper that stays an ordinary function in Python. Its loops fare as its kernel's do."""
+    return register_jitable(forceinline=True, pipeline_class=_ScalarCompiler, **_OPTIONS)(function)
+
+
+def _cached(function: _Function, compiler: type) -> _Function:
+    dispatcher = numba.njit(nogil=True, _nrt=False, pipeline_class=compiler, **_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
-def lean_kernel(function: _Function) -> _Function:
-    """A kernel that allocates nothing, and so counts no references: for the hottest loops."""
-    return kernel(function, _nrt=False)
+class _ScalarLibrary(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.add("optsize")
+        super().add_ir_module(module)
 
 
-def inlined(function: _Function) -> _Function:
-    """A helper that is inlined into kernels, and stays an ordinary function in Python."""
-    return register_jitable(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+class _ScalarCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _ScalarLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)

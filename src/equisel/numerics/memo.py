@@ -3,9 +3,8 @@
 import numpy as np
 
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int, rarely
 from equisel.numerics.jit import inlined
-from equisel.numerics.plain_loops import rarely
 from equisel.numerics.record import Record
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)

@@ -35,13 +35,11 @@ class Record:
     `super()`. Records are built in Python, never inside a kernel.
     """
 
-    _inlined = staticmethod(inlined)
-
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
         for name, member in vars(cls).items():
             if inspect.isfunction(member) and not name.startswith("__"):
-                cls._inlined(member)
+                inlined(member)
 
 
 class RecordType(types.Type):

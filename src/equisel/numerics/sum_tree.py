@@ -3,10 +3,10 @@
 import numpy as np
 
 from equisel.numerics.arrays import Floats
-from equisel.numerics.plain_loops import PlainRecord
+from equisel.numerics.record import Record
 
 
-class SumTree(PlainRecord):
+class SumTree(Record):
     """Node k is the sum of nodes 2k and 2k + 1, always added afresh, so that no error builds up."""
 
     sums: Floats

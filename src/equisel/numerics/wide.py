@@ -13,7 +13,7 @@ import numpy as np
 
 from equisel.numerics.arithmetic import Arithmetic, Numbers
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.lanes import LANES, broadcast, larger, load, shift_bits, store
 
 _LN2 = math.log(2)
@@ -95,7 +95,7 @@ def from_logs(logs: Floats) -> Numbers:
     return numbers
 
 
-@lean_kernel
+@kernel
 def _from_logs(logs: Floats, numbers: Numbers) -> None:
     for index in range(len(logs)):
         exponent = np.floor(logs[index] / _LN2)
@@ -178,7 +178,7 @@ def _powers_of_two(exponents: Any) -> Any:
     return shift_bits(larger(exponents, broadcast(_DROPPED)) + broadcast(_SHIFTER))
 
 
-@lean_kernel
+@kernel
 def _combine_rows(
     rows: Ints,
     firsts: Longs,
@@ -220,7 +220,7 @@ def _combine_rows(
                 )
 
 
-@lean_kernel
+@kernel
 def combine_numbers(
     rows: Ints,
     starts: Longs,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.hints import as_int
 from equisel.numerics.limits import require_memory
 from equisel.numerics.random import Stream
 from equisel.numerics.terms import boltzmann
@@ -62,7 +63,7 @@ class AssemblyPlay(Play):
         for row in range(len(self.table)):
             self.totals[COUNT] += self.table[row, COUNT] > 0
             for column in range(SIZE, BITS):
-                self.totals[column] += np.int64(self.table[row, COUNT]) * self.table[row, column]
+                self.totals[column] += as_int(self.table[row, COUNT]) * self.table[row, column]
 
     def welfare(self) -> float:
         """The number of complete assemblies, whose shape sorts last."""
@@ -74,8 +75,8 @@ class AssemblyPlay(Play):
     def take(self, column: int, stream: Stream, piece: Ints) -> int:
         """Move a component to `piece`, drawn by its `column`; and say which of those it was."""
         left, row = stream.below(self.totals[column]), 0
-        while left >= np.int64(self.table[row, COUNT]) * self.table[row, column]:
-            left -= np.int64(self.table[row, COUNT]) * self.table[row, column]
+        while left >= as_int(self.table[row, COUNT]) * self.table[row, column]:
+            left -= as_int(self.table[row, COUNT]) * self.table[row, column]
             row += 1
         for place in range(SIZE, len(piece)):
             piece[place] = self.table[row, place]

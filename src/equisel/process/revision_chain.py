@@ -8,8 +8,8 @@ from equisel.games.survey import Block
 from equisel.markov.chain import CostGraph
 from equisel.markov.states import StateSpace
 from equisel.numerics.arrays import Floats
+from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory
-from equisel.numerics.plain_loops import plain_kernel
 from equisel.numerics.spelling import spell_count
 from equisel.process.played_chain import PlayedChain
 from equisel.process.rows import OneReviserRows, PooledRows, Rows, RowWriter
@@ -68,7 +68,7 @@ class RevisionChain(PlayedChain):
         require_memory(bytes_per_move * moves, job, "use simulate instead")
 
 
-@plain_kernel
+@scalar_kernel
 def _write_block(writer: RowWriter, block: Block, beta: float, rows: Rows) -> None:
     for row in range(len(block.payoffs)):
         state = block.first + row

@@ -4,14 +4,14 @@ import math
 
 from equisel.games.survey import Block
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.cast import as_int
-from equisel.numerics.plain_loops import PlainRecord
+from equisel.numerics.hints import as_int
+from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.rules.choice import Choice, Menu, Slate
 from equisel.rules.pool import pooled_law
 
 
-class Rows(PlainRecord):
+class Rows(Record):
     """Where the moves go. One pass keeps their targets and costs, any other their factors."""
 
     starts: Longs
@@ -34,7 +34,7 @@ class Rows(PlainRecord):
             self.log_stay[state] = log_factor if cost == 0 else log_factor - beta * cost
 
 
-class RowWriter(PlainRecord):
+class RowWriter(Record):
     choice: Choice
     slate: Slate
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisel.numerics.arrays import Floats
-from equisel.numerics.plain_loops import PlainRecord
+from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 
@@ -29,7 +29,7 @@ class Menu(NamedTuple):
     """The most options that this reviser ever has."""
 
 
-class Slate(PlainRecord):
+class Slate(Record):
     """Room to work out one choice. Write the options' payoffs to `gains`, then call `menu`."""
 
     gains: Floats
@@ -67,7 +67,7 @@ def new_slate(options: int, scale: Scale) -> Slate:
     return Slate(gains, costs, factors, scale.tolerance, relative)
 
 
-class Choice(PlainRecord):
+class Choice(Record):
     def law(self, menu: Menu, beta: float, slate: Slate) -> None:
         """Write the cost and the factor of each option, staying included, to the slate."""
         raise NotImplementedError

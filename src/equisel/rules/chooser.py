@@ -4,10 +4,11 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Ints
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int, rarely
+from equisel.numerics.jit import inlined
 from equisel.numerics.memo import Memo, key_of, new_memo
-from equisel.numerics.plain_loops import PlainRecord, plain_inlined, rarely
 from equisel.numerics.random import Stream
+from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import Scale
 from equisel.rules.choice import Acceptance, Choice, Menu, Slate, Weights, new_slate
@@ -17,7 +18,7 @@ _SITUATIONS, _AMOUNTS = 2**16, 2**10
 _FEW_OPTIONS = 2
 
 
-@plain_inlined
+@inlined
 def read_menu(play: Play, mover: int, slate: Slate) -> Menu:
     count, current = as_int(play.choices(mover)), 0
     for option in range(count):
@@ -28,7 +29,7 @@ def read_menu(play: Play, mover: int, slate: Slate) -> Menu:
     return slate.menu(count, current, as_int(play.most_choices(mover)))
 
 
-class Chooser(PlainRecord):
+class Chooser(Record):
     """A mover's law is a row of `laws`: beta, the chance to move, and a threshold for each option.
 
     The thresholds add up the chances of the moves; staying has no width. A remembered row is the

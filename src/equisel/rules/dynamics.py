@@ -5,12 +5,12 @@ from typing import Any, Protocol, runtime_checkable
 from equisel.games.play import Play
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.plain_loops import PlainRecord
 from equisel.numerics.random import Stream
+from equisel.numerics.record import Record
 from equisel.numerics.ticks import Scale
 
 
-class Dynamics(PlainRecord):
+class Dynamics(Record):
     """A subclass gives `step`. One object serves many runs, so `reset` must forget the last."""
 
     play: Play

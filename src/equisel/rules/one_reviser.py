@@ -4,7 +4,7 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.sum_tree import SumTree, new_sum_tree
 from equisel.rules.chooser import Chooser, read_menu

@@ -1,7 +1,7 @@
 """Steps that are one choice among staying and the moves of all movers."""
 
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics, SingleMoves

@@ -11,6 +11,7 @@ from equisel.errors import InputError
 from equisel.games.counts import Counts
 from equisel.games.game import Game
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.hints import as_int
 from equisel.numerics.limits import require_memory
 from equisel.numerics.random import Stream
 from equisel.numerics.ticks import Scale
@@ -87,7 +88,7 @@ class Reinforcing(Dynamics):
     def draw(self, player: int, stream: Stream) -> int:
         """An action by the choice law, given that it is an allowed move."""
         play, mover = self.play, self.movers[player]
-        law, choices = self.law[: play.shape[mover]], np.int64(play.choices(mover))
+        law, choices = self.law[: play.shape[mover]], as_int(play.choices(mover))
         write_choice_law(
             self.propensities[player],
             self.averages[player],
@@ -104,8 +105,8 @@ class Reinforcing(Dynamics):
         for option in range(choices):
             left -= law[play.choice(mover, option)]
             if left < 0:
-                return int(np.int64(play.choice(mover, option)))
-        return int(np.int64(play.action(mover)))
+                return as_int(play.choice(mover, option))
+        return as_int(play.action(mover))
 
     def learn(self, player: int, ticks: float) -> None:
         payoff, size = ticks * self.unit, self.constant_step
@@ -120,7 +121,7 @@ class Reinforcing(Dynamics):
             return
         pull = min(size * payoff, 1.0)
         propensities, averages = self.propensities[player], self.averages[player]
-        for action in range(np.int64(self.play.shape[self.movers[player]])):
+        for action in range(as_int(self.play.shape[self.movers[player]])):
             averages[action] += size * (propensities[action] - averages[action])
             propensities[action] *= 1 - pull
         propensities[self.drawn[player]] += pull

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from equisel.numerics.arrays import Ints
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Bools, Floats, Ints
-from equisel.numerics.cast import as_int
-from equisel.numerics.plain_loops import PlainRecord, plain_kernel, rarely
+from equisel.numerics.hints import as_int, rarely
+from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.random import Stream, in_registers
+from equisel.numerics.record import Record
 from equisel.rules.dynamics import Dynamics
 from equisel.simulation.goals import Goal
 
@@ -40,7 +41,7 @@ CURSOR = np.dtype(
 )
 
 
-class Batch(PlainRecord):
+class Batch(Record):
     """Some runs, and room for all that they yield. An array that is not wanted is empty."""
 
     words: NDArray[np.uint64]
@@ -90,7 +91,7 @@ class Batch(PlainRecord):
             self.final[run, place] = play.state[place]
 
 
-@plain_kernel
+@scalar_kernel
 def drive(
     dynamics: Dynamics,
     saved: Stream,

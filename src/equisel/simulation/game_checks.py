@@ -9,8 +9,8 @@ import numpy as np
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.cast import as_int
-from equisel.numerics.plain_loops import plain_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import scalar_kernel
 
 _MOVES, _LEAST_MOVES, _PAYOFFS, _WALKS = 400, 24, 2 * 10**6, 4
 COPIES, ACTION, CHOICES, MOST_CHOICES, SITUATION = range(5)
@@ -133,7 +133,7 @@ def _view(play: Play, mover: int, action: int) -> View:
     return view._replace(state=play.state.copy())
 
 
-@plain_kernel
+@scalar_kernel
 def _look(play: Play, moved: int, action: int, view: View) -> None:
     if moved < 0:
         play.reset()

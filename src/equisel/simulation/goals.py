@@ -4,14 +4,14 @@ import numpy as np
 
 from equisel.games.play import Play
 from equisel.numerics.arrays import Bools, Ints, Longs
-from equisel.numerics.cast import as_int
-from equisel.numerics.plain_loops import PlainRecord
+from equisel.numerics.hints import as_int
+from equisel.numerics.record import Record
 from equisel.rules.choice import Slate
 
 NO_EQUILIBRIUM, NASH, LOCAL = 0, 1, 2
 
 
-class Ranker(PlainRecord):
+class Ranker(Record):
     """The index of a state: by `strides` for profiles, and by `ways` for counts."""
 
     strides: Longs
@@ -30,7 +30,7 @@ class Ranker(PlainRecord):
 NO_RANKER = Ranker(np.zeros(0, np.int64), np.zeros((0, 0), np.int64))
 
 
-class Goal(PlainRecord):
+class Goal(Record):
     """What showed the goal unmet last time usually does so again, so it is tried first."""
 
     is_set: bool

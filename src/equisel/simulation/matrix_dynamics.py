@@ -7,7 +7,7 @@ import numpy as np
 from equisel.games.play import Play
 from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.random import Stream
 from equisel.numerics.terms import boltzmann
 from equisel.rules.dynamics import Dynamics
@@ -86,7 +86,7 @@ def thresholds_of(P: MarkovChain) -> Floats:
     return chances
 
 
-@lean_kernel
+@kernel
 def _add_up(starts: Longs, chances: Floats) -> None:
     for state in range(len(starts) - 1):
         for move in range(starts[state] + 1, starts[state + 1]):

@@ -10,7 +10,7 @@ from equisel.errors import InputError, TooLargeError
 from equisel.games.counts import Counts
 from equisel.markov.markov_chain import MarkovChain
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.plain_loops import plain_kernel
+from equisel.numerics.jit import scalar_kernel
 from equisel.process.game_chain import chain
 from equisel.rules.dynamics import Dynamics, SingleMoves
 from equisel.rules.revision import RevisionRule
@@ -149,7 +149,7 @@ def terrain_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Terrain | None:
     return MatrixTerrain(P, goals, is_game=True)
 
 
-@plain_kernel
+@scalar_kernel
 def _survey(
     dynamics: SingleMoves, goal: Goal, beta: float, moves: Longs, chances: Floats
 ) -> tuple[int, bool]:
@@ -163,7 +163,7 @@ def _survey(
     return count, goal.reached(dynamics.play)
 
 
-@plain_kernel
+@scalar_kernel
 def _mark_goals(play: Any, goal: Goal, vectors: Ints, goals: Bools) -> None:
     for index in range(len(goals)):
         for place in range(len(play.state)):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.random import Stream
 from equisel.simulation.terrain import Key, Terrain
 
@@ -134,7 +134,7 @@ def _powers(step: Floats, horizon: float) -> tuple[Floats, Floats]:
     return powers[:levels], visits
 
 
-@lean_kernel
+@kernel
 def _tidy(power: Floats) -> None:
     """Rows get a sum of 1, and lose what is too small to be a normal float."""
     for row in range(len(power)):
@@ -147,7 +147,7 @@ def _tidy(power: Floats) -> None:
             power[row, column] = chance if chance > _NEGLIGIBLE else 0.0
 
 
-@lean_kernel
+@kernel
 def _cross(
     powers: Floats, place: int, digits: Any, stream: Stream, path: Longs
 ) -> tuple[int, int, bool]:

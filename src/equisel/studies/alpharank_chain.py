@@ -18,7 +18,7 @@ from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.states import LabelledStates, StateSpace
 from equisel.markov.zero_noise.stability import stability
 from equisel.numerics.arrays import Floats
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import Scale, settle
 from equisel.process.revision_chain import RevisionChain
@@ -86,7 +86,7 @@ class StrategyChain(Chain):
         return costs, factors
 
 
-@lean_kernel
+@kernel
 def _accept(choice: Any, gains: Floats, beta: float, costs: Floats, factors: Floats) -> None:
     for move in range(len(gains)):
         costs[move], factors[move] = choice.acceptance(gains[move], beta)

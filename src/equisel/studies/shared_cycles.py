@@ -14,7 +14,7 @@ from equisel.markov.zero_noise.cycle import Cycle
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.nesting import Nesting
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import paragraph, plural, spell_count, spell_label, spell_table
 from equisel.process.game_chain import chain
 from equisel.result import Result
@@ -155,7 +155,7 @@ def _matches(one: Nesting, other: Nesting) -> Longs:
     return np.where(same, found, -1)
 
 
-@lean_kernel
+@kernel
 def _widen(parent: Ints, lowest: Ints, highest: Ints) -> None:
     for cycle in range(len(parent) - 1):
         lowest[parent[cycle]] = min(lowest[parent[cycle]], lowest[cycle])

@@ -16,9 +16,8 @@ from equisel.games.play import Play
 from equisel.games.potential import Witness
 from equisel.games.profiles import Profiles
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int, rarely
 from equisel.numerics.limits import require_memory
-from equisel.numerics.plain_loops import rarely
 
 _KEY_BITS, _WATCH_SHARE, _CHEAP_DEGREE = 63, 4, 8
 

@@ -15,7 +15,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.limits import whole_number
 from equisel.numerics.ticks import settle
 

@@ -12,7 +12,7 @@ from equisel.games.families.table import square_matrix
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.limits import whole_number
 
 _MOST_PLAYERS = 2**31 - 1

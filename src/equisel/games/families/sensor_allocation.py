@@ -22,7 +22,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Longs, read_only
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.limits import require_memory, whole_number
 from equisel.numerics.record import Record
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, Scale, settle

@@ -19,7 +19,7 @@ from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import State
 from equisel.numerics.arrays import Ints, Longs, read_only
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.ticks import Scale
 
 _MOST_GUESSES = 200_000

@@ -18,7 +18,7 @@ from equisel.games.profiles import Profiles
 from equisel.games.scores import tabulate
 from equisel.games.wrapped import WrappedPlay
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.cast import as_int
+from equisel.numerics.hints import as_int
 from equisel.numerics.jit import inlined
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, settle
 

@@ -12,7 +12,7 @@ from equisel.markov.finite_noise.network import Network
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN, Arithmetic, Numbers
 from equisel.numerics.arrays import Floats
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
 from equisel.progress import task
@@ -54,7 +54,7 @@ def _add_multiple(arithmetic: Arithmetic, totals: Numbers, weight: Numbers, row:
             totals[column] = arithmetic.add(totals[column], arithmetic.times(weight, row[column]))
 
 
-@lean_kernel
+@kernel
 def _count_visits(arithmetic: Arithmetic, moves: Numbers, exits: Numbers, visits: Numbers) -> None:
     """Fill `visits`, which starts as zero, with the mean steps at y from x before leaving."""
     eliminate_states(arithmetic, moves, exits)

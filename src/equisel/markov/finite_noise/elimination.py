@@ -14,7 +14,7 @@ from equisel.markov.finite_noise.network import Network
 from equisel.markov.finite_noise.structure import Graph
 from equisel.numerics.arithmetic import Arithmetic, Numbers
 from equisel.numerics.arrays import Bools, Ints, Longs
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.record import Record
 from equisel.numerics.spelling import plural
@@ -137,7 +137,7 @@ def _choose(graph: Graph) -> tuple[Bools, int, int]:
     return chosen, int(entering[chosen[:-1]].sum()), int(terms[chosen[:-1]].sum())
 
 
-@lean_kernel
+@kernel
 def _pick_apart(starts: Longs, targets: Ints, order: Longs, chosen: Bools, barred: Bools) -> None:
     for state in order:
         if barred[state]:
@@ -151,7 +151,7 @@ def _pick_apart(starts: Longs, targets: Ints, order: Longs, chosen: Bools, barre
                 barred[targets[edge]] = True
 
 
-@lean_kernel
+@kernel
 def _list_leaving(
     arithmetic: Arithmetic,
     starts: Longs,
@@ -178,7 +178,7 @@ def _list_leaving(
                 listed += 1
 
 
-@lean_kernel
+@kernel
 def _bypass(
     arithmetic: Arithmetic,
     starts: Longs,

@@ -12,7 +12,8 @@ from equisel.markov.finite_noise.network import Network, NotConvergedError
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.wide import scale, two_sum
 from equisel.progress import task
 
@@ -92,7 +93,7 @@ class Krylov:
         return solution * scales * norm
 
 
-@lean_kernel
+@kernel
 def _rescale(
     starts: Longs,
     targets: Ints,
@@ -106,14 +107,14 @@ def _rescale(
     """Each move as a float, and as the weight that one scaled entry has in a free one."""
     for state in range(len(estimate)):
         for edge in range(starts[state], starts[state + 1]):
-            weight, target = weights[edge], np.int64(targets[edge])
+            weight, target = weights[edge], as_int(targets[edge])
             given, taking = (state, target) if left else (target, state)
             chances[edge] = scale(weight.real, weight.imag)
             shift = weight.imag + (estimate[given].imag - estimate[taking].imag)
             scaled[edge] = scale(weight.real, shift) if free[taking] else 0.0
 
 
-@lean_kernel
+@kernel
 def _add_flows(
     starts: Longs,
     targets: Ints,

@@ -6,7 +6,7 @@ import numpy as np
 
 from equisel.markov.finite_noise.structure import Graph, best_of_each
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.wide import two_sum
 
 # The imbalance that rounding explains: a floor, and a share of the largest logarithm.
@@ -44,7 +44,7 @@ def balanced_logs(graph: Graph, log_moves: Floats, labels: Ints, roots: Longs) -
     return None if near is None else np.where(near > -np.inf, near, logs - tops[labels])
 
 
-@lean_kernel
+@kernel
 def _balance(
     starts: Longs,
     targets: Ints,

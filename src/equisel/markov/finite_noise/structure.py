@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -85,7 +85,7 @@ def best_of_each(labels: Ints, scores: Floats, among: Bools) -> Longs:
     return ranked[np.unique(labels[ranked], return_index=True)[1]]
 
 
-@lean_kernel
+@kernel
 def _search(starts: Longs, targets: Ints, barred: Bools, distances: Ints, queue: Ints) -> None:
     head = tail = 0
     for state in range(len(distances)):

@@ -15,7 +15,8 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates
 from equisel.markov.zero_noise.nesting import Nesting
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import inlined, lean_kernel
+from equisel.numerics.hints import as_int
+from equisel.numerics.jit import inlined, kernel
 from equisel.progress import task
 
 # Once its parent is solved, a cycle's mass is exp(share) times that of the cycle `above` it.
@@ -82,7 +83,7 @@ def _climb(cycles: Any, part: Any) -> tuple[int, float]:
     return part, share
 
 
-@lean_kernel
+@kernel
 def _solve_by_substitution(
     cycle: int, bounds: Longs, moves: Any, cycles: Any, exits: Floats
 ) -> int:
@@ -93,8 +94,8 @@ def _solve_by_substitution(
         deepest, unsolved = -1, 0
         for index in range(first, end):
             move = moves[index]
-            source, share = _climb(cycles, np.int64(move["source"]))
-            target = _climb(cycles, np.int64(move["target"]))[0]
+            source, share = _climb(cycles, as_int(move["source"]))
+            target = _climb(cycles, as_int(move["target"]))[0]
             move["source"], move["target"], move["rate"] = source, target, move["rate"] + share
             if index == first or source != moves[index - 1]["source"]:
                 cycles[source]["first_move"] = index
@@ -126,7 +127,7 @@ def _solve_by_substitution(
     return cycle
 
 
-@lean_kernel
+@kernel
 def _read_shares(first: int, cycles: Any, logs: Floats) -> None:
     for place in range(len(logs)):
         logs[place] = _climb(cycles, first + place)[1]

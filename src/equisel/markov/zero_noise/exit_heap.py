@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from equisel.numerics.hints import prefetch
 from equisel.numerics.jit import inlined
-from equisel.numerics.prefetch import prefetch
 
 EXIT = np.dtype([("key", np.int64), ("source", np.int32), ("target", np.int32)], align=True)
 # Four exits fill a cache line.

@@ -7,7 +7,7 @@ import numpy as np
 from equisel.markov.chain import CostGraph
 from equisel.markov.zero_noise.paths import as_sparse, costs_to, only
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 
 
 class FreePaths(NamedTuple):
@@ -36,7 +36,7 @@ def free_paths(graph: CostGraph, targets: Bools) -> FreePaths:
     return FreePaths(costs_to(free, targets), longest, fewest, most)
 
 
-@lean_kernel
+@kernel
 def _spread(
     starts: Longs,
     sources: Ints,

@@ -12,8 +12,8 @@ import numpy as np
 
 from equisel.markov.zero_noise.exit_heap import pop, push
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
-from equisel.numerics.prefetch import prefetch
+from equisel.numerics.hints import prefetch
+from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
 
 NEVER = 2**63 - 1
@@ -181,7 +181,7 @@ class Growth(Record):
                 prefetch(self.targets, row + offset)
 
 
-@lean_kernel
+@kernel
 def grow(growth: Growth) -> int:
     at, sets, path = growth.cursor[0], growth.sets, growth.path
     for _ in range(_ROUNDS_PER_CALL):

@@ -14,7 +14,7 @@ from equisel.markov.zero_noise.aggregation import aggregate
 from equisel.markov.zero_noise.nesting import Nesting
 from equisel.markov.zero_noise.reversibility import unbalanced_move
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import Scale
 
@@ -85,7 +85,7 @@ def _joins(nesting: Nesting, well: int) -> Ints:
     return joins
 
 
-@lean_kernel
+@kernel
 def _keep_tight(
     starts: Longs,
     targets: Ints,

@@ -17,7 +17,7 @@ from equisel.markov.zero_noise.contraction import Contraction, contract
 from equisel.markov.zero_noise.growth import NEVER
 from equisel.markov.zero_noise.reversibility import inducing_potential
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import spell_count, spell_some
 from equisel.numerics.ticks import Scale
 
@@ -148,7 +148,7 @@ def nest(chain: Chain) -> Nesting:
     return Nesting(members, *links, *heights, lasting, tree_cost, scale, sets)  # type: ignore[call-arg]
 
 
-@lean_kernel
+@kernel
 def _number(sets: Any, size: int, tolerance: int, numbers: Ints) -> tuple[int, int, int]:
     """Number the sets that are cycles, and mark the others -1.
 
@@ -166,7 +166,7 @@ def _number(sets: Any, size: int, tolerance: int, numbers: Ints) -> tuple[int, i
     return count, high, low
 
 
-@lean_kernel
+@kernel
 def _fill(
     sets: Any,
     members: Ints,

@@ -11,7 +11,7 @@ import numpy as np
 from equisel.markov.chain import CostGraph
 from equisel.markov.zero_noise.nesting import Nesting
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 
 
 class Quotient(NamedTuple):
@@ -49,7 +49,7 @@ def quotient(graph: CostGraph, nesting: Nesting, cycles: Longs) -> Quotient:
     return Quotient(cycles, node_of, *graphs)
 
 
-@lean_kernel
+@kernel
 def _gather(
     starts: Longs,
     targets: Ints,

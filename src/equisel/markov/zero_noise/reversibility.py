@@ -9,7 +9,7 @@ import numpy as np
 
 from equisel.markov.chain import Chain, CostGraph
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 
 _SHORT_ROW = 64
 # The two sides hold four numbers, each of them rounded.
@@ -43,7 +43,7 @@ def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> in
     return None if move < 0 else move if order is None else int(order[move])
 
 
-@lean_kernel
+@kernel
 def _first_unbalanced(
     starts: Longs,
     targets: Ints,

@@ -4,7 +4,7 @@ import numpy as np
 
 from equisel.markov.zero_noise.nesting import Nesting
 from equisel.numerics.arrays import Bools, Ints
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 
 
 def least_cost_tree(nesting: Nesting, root: int) -> Ints:
@@ -15,7 +15,7 @@ def least_cost_tree(nesting: Nesting, root: int) -> Ints:
     return successors
 
 
-@lean_kernel
+@kernel
 def _expand(
     root: int,
     parents: Ints,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Bools, Floats, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
 from equisel.process.conventions.replies import ReplyTable
 
@@ -122,7 +122,7 @@ def search(
     return played
 
 
-@lean_kernel
+@kernel
 def _search(search: Search, lower: Floats, upper: Floats, played: Bools) -> None:
     for cost in range(len(search.heads)):
         node = search.heads[cost]

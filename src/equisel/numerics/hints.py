@@ -1,10 +1,15 @@
-"""A hint to start loading memory that a kernel is about to read."""
+"""Hints to the compiler, which change the speed and never a result."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
+
+as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Widens to 64 bits, so that a method is compiled once. In Numba `int` keeps an int32 narrow."""
 
 _WORD = ir.IntType(32)
 _FOR_READING, _KEEP_NEAR, _DATA = _WORD(0), _WORD(3), _WORD(1)
@@ -30,3 +35,22 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 @overload(prefetch, inline="always")
 def _compiled_prefetch(array, index):  # type: ignore[no-untyped-def]
     return lambda array, index: _prefetch(array, index)
+
+
+def rarely(condition: Any) -> bool:
+    """The condition, with a hint that what it guards should not get the registers."""
+    return condition
+
+
+@type_callable(rarely)
+def _type_rarely(context: Any) -> Any:
+    return lambda condition: types.boolean
+
+
+@lower_builtin(rarely, types.boolean)
+def _lower_rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    bit = ir.IntType(1)
+    expect = builder.module.declare_intrinsic(
+        "llvm.expect", [bit], ir.FunctionType(bit, [bit, bit])
+    )
+    return builder.call(expect, [arguments[0], bit(0)])
