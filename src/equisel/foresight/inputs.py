@@ -12,7 +12,8 @@ from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.games.profiles import Profiles
 from equisel.numerics.arrays import Bools, Floats
-from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.limits import require_memory
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
 from equisel.rules.propensities import action_offsets, mixed_strategies
@@ -25,7 +26,7 @@ def require_free_players(game: Any) -> None:
         raise InputError(
             "a population game has counts, not players; give its matrix as a symmetric game"
         )
-    if game.unconstrained() is not game:
+    if game.is_constrained:
         raise InputError("mean fields know no constrained moves; give game.unconstrained()")
 
 

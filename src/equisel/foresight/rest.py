@@ -19,7 +19,7 @@ from equisel.foresight.trajectory import by_player, spell_strategies
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.progress import task
 from equisel.result import Result
 from equisel.rules.propensities import foresight_by_player

@@ -19,8 +19,8 @@ def payoff_dominant(game: Game) -> State | None:
     rows = []
     for block in survey.blocks():
         kept = mask[block.first : block.first + len(block.payoffs)]
-        own = np.take_along_axis(block.payoffs[kept], block.offsets[:-1] + block.current[kept], 1)
-        rows.append(np.where(block.copies[kept] > 0, own, np.nan))
+        at_rest = block.part(0, kept)
+        rows.append(np.where(at_rest.copies > 0, at_rest.own_payoffs(), np.nan))
     least = most = np.concatenate(rows)
     if not len(least):
         return None

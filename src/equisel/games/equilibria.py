@@ -7,7 +7,7 @@ from equisel.games.survey import Block, Survey
 from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import kernel
-from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
+from equisel.numerics.ticks import Scale
 
 
 def equilibrium_mask(survey: Survey, strict: bool = False) -> Bools:
@@ -25,8 +25,7 @@ def improve(play: Play, scale: Scale, vector: Ints, budget: int = 0) -> tuple[in
     Returns the sign of the best gain that is left, and the number of payoffs looked at.
     """
     play.state[:] = vector
-    relative = RELATIVE_TOLERANCE if scale == UNSETTLED else 0.0
-    return _improve(play, scale.tolerance, relative, budget)
+    return _improve(play, scale.tolerance, scale.relative_tolerance, budget)
 
 
 @kernel

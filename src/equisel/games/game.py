@@ -197,10 +197,10 @@ class Game(Drawable):
         if not isinstance(self.states, Profiles):
             raise InputError("a population game has no normal form: its states are counts")
         survey, players = self.survey, len(self.shape)
-        require_memory(8.0 * players * self.states.size, "the normal form", "use simulate instead")
+        require_memory(8.0 * players * self.states.size, "the normal form")
         table = np.empty((players, self.states.size))
         for block in survey.blocks():
-            own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
+            own = block.own_payoffs()
             table[:, block.first : block.first + len(own)] = own.T
         return read_only(table.reshape(players, *self.shape)), survey.scale
 

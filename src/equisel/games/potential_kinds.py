@@ -102,13 +102,9 @@ def _harmless_moves(survey: Survey) -> Any:
     size, tolerance = survey.states.size, survey.scale.tolerance
     moves = size * (sum(survey.widths) - len(survey.widths))
     require_memory(20.0 * moves, "the search for an ordinal potential", "use a smaller game")
-    mover = np.repeat(np.arange(len(survey.widths)), survey.widths)
     counts, targets, gains = [np.zeros(1, dtype=np.int64)], [], []
     for block in survey.blocks():
-        option = np.arange(len(mover)) - block.offsets[mover]
-        own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
-        gain = block.payoffs - own[:, mover]
-        kept = (option < block.choices[:, mover]) & (option != block.current[:, mover])
+        gain, kept = block.gains()
         kept &= gain >= -tolerance
         counts.append(kept.sum(axis=1))
         targets.append(block.targets[kept])

@@ -14,7 +14,8 @@ from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering, action_labels
 from equisel.markov.states import State
 from equisel.numerics.arrays import Ints, Longs
-from equisel.numerics.limits import MOST_STATES, whole_number
+from equisel.numerics.limits import MOST_STATES
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import spell_count, spell_label, spell_some
 
 

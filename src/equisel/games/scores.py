@@ -37,7 +37,7 @@ def tabulate(play: Play, states: GameSpace) -> Floats:
     """The payoffs by player and profile."""
     job = "listing every payoff of this game"
     require_states(states.size, job)
-    require_memory(48.0 * states.players * states.size, job, "use simulate instead")
+    require_memory(48.0 * states.players * states.size, job)
     payoffs = np.empty((states.players, states.size))
     play.state[:] = 0
     with task("Listing payoffs", states.size) as advance:

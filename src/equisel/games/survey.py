@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Bools, Floats, Longs, rows_of
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory, require_states
@@ -38,7 +38,18 @@ class Block(NamedTuple):
     copies: NDArray[np.int32]
     """By row and mover: how many players it stands for."""
 
-    def part(self, first: int, rows: slice) -> "Block":
+    def own_payoffs(self) -> Floats:
+        """By row and mover: the payoff of staying."""
+        return np.take_along_axis(self.payoffs, self.offsets[:-1] + self.current, axis=1)
+
+    def gains(self) -> tuple[Floats, Bools]:
+        """By row and slot: what the choice gains, and whether it is a move at all."""
+        mover = rows_of(self.offsets)
+        option = np.arange(len(mover)) - self.offsets[mover]
+        moves = (option < self.choices[:, mover]) & (option != self.current[:, mover])
+        return self.payoffs - self.own_payoffs()[:, mover], moves
+
+    def part(self, first: int, rows: slice | Bools) -> "Block":
         """Some of its rows, as the states from `first` on."""
         arrays: list[Any] = [array[rows] for array in self[2:]]
         return Block(first, self.offsets, *arrays)
@@ -55,7 +66,7 @@ class Survey:
         if scale == UNSETTLED:
             # Ties can be settled only once every payoff is known, so these are kept.
             size = 48.0 * states.size * self._offsets[-1]
-            require_memory(size, "listing every payoff of this game", "use simulate instead")
+            require_memory(size, "listing every payoff of this game")
             whole = self._empty(states.size)
             for first in self._firsts():
                 rows = slice(first, first + self._block_rows())

@@ -71,7 +71,7 @@ _SUFFIXES = (
 
 def _check_game(game: Game) -> None:
     require_states(game.states.size, "saving this game", "describe it in a scenario file instead")
-    if game.unconstrained() is not game or len(game.shape) > MOST_PLAYERS:
+    if game.is_constrained or len(game.shape) > MOST_PLAYERS:
         raise InputError(
             f"a payoff table holds no constraints on moves, and at most {MOST_PLAYERS} players; "
             "describe this game in a scenario file instead"

@@ -11,7 +11,7 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State, StateSpace
 from equisel.markov.warming import LEAST_BETA, Warmed, sufficient_beta
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.limits import temperature_of
+from equisel.numerics.settings import temperature_of
 from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
 

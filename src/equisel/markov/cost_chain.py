@@ -10,7 +10,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.markov.chain import Chain, CostGraph
 from equisel.markov.states import LabelledStates, State, StateSpace
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats, Longs, row_starts, rows_of
 from equisel.numerics.ticks import Scale, settle
 
 
@@ -37,8 +37,7 @@ class CostChain(Chain):
         # Staying is summed from its parts, an empty slot or a refused move, and so loses no digit.
         refused, dear = np.zeros(len(costs)), costs > 0
         refused[dear] = -np.expm1(-scale.beta(temperature) * costs[dear])
-        sources = np.repeat(np.arange(len(degrees)), degrees)
-        staying = slots - degrees + np.bincount(sources, refused, len(degrees))
+        staying = slots - degrees + np.bincount(rows_of(starts), refused, len(degrees))
         with np.errstate(divide="ignore"):
             return np.full(len(costs), -math.log(slots)), np.log(staying / slots)
 
@@ -84,7 +83,7 @@ def cost_graph(size: int, sources: Longs, targets: Longs, ticks: Floats, scale: 
     firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
     costs, order = np.minimum.reduceat(ticks[order], firsts), order[firsts]
     costs[costs <= scale.tolerance] = 0
-    starts = np.concatenate([[0], np.bincount(sources[order], minlength=size).cumsum()])
+    starts = row_starts(sources[order], size)
     return CostGraph(starts, targets[order].astype(np.int32), costs, scale)
 
 

@@ -15,8 +15,8 @@ from equisel.markov.chain import Chain, CostGraph
 from equisel.markov.states import LabelledStates, State, StateSpace
 from equisel.numerics.arrays import Floats
 from equisel.numerics.formula import Formula, Tape, wide_context
-from equisel.numerics.limits import whole_number
 from equisel.numerics.series import Term
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import spell_count
 from equisel.progress import task
 

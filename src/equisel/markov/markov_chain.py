@@ -9,8 +9,9 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.markov.states import LabelledStates, StateSpace
 from equisel.markov.warming import Warmed
-from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.limits import exact_log, require_memory
+from equisel.numerics.arrays import Floats, Ints, Longs, row_starts, rows_of
+from equisel.numerics.limits import require_memory
+from equisel.numerics.logs import exact_log
 from equisel.numerics.spelling import plural, spell_log, spell_number, spell_table
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class MarkovChain:
         entries, slack = _read_matrix(matrix)
         size = entries.shape[0]
         self.states = _read_states(states, size)
-        rows = np.repeat(np.arange(size), np.diff(entries.indptr))
+        rows = rows_of(entries.indptr)
         _check_probabilities(entries, rows, self.states, slack)
         logs = np.log(entries.data)
         tiny = np.flatnonzero(entries.data == _TOO_SMALL)
@@ -56,7 +57,7 @@ class MarkovChain:
             logs[tiny] = [exact_log(number) for number in exact]
         logs -= np.log(entries.sum(axis=1))[rows]
         moving = rows != entries.indices
-        self.starts = np.searchsorted(rows[moving], np.arange(size + 1))
+        self.starts = row_starts(rows[moving], size)
         self.targets, self.log_moves = entries.indices[moving].astype(np.int32), logs[moving]
         self.log_stay = np.full(size, -np.inf)
         self.log_stay[rows[~moving]] = logs[~moving]
@@ -77,7 +78,7 @@ class MarkovChain:
 
     def sources(self) -> Ints:
         """The state that each move leaves."""
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
+        return rows_of(self.starts)
 
     def to_sparse(self) -> "csr_array":
         """The matrix as a SciPy array. Probabilities below 1e-308 round to 0."""
@@ -164,7 +165,7 @@ def _read_states(states: Any, size: int) -> StateSpace:
     return states
 
 
-def _check_probabilities(entries: Any, rows: Longs, states: StateSpace, slack: float) -> None:
+def _check_probabilities(entries: Any, rows: Ints, states: StateSpace, slack: float) -> None:
     wrong = np.flatnonzero(~(np.isfinite(entries.data) & (entries.data > 0)))
     if len(wrong):
         row, column = map(states.spell, states.take([rows[wrong[0]], entries.indices[wrong[0]]]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, read_only
+from equisel.numerics.logs import log_sum
 from equisel.numerics.spelling import spell_count, spell_log, spell_number, spell_table
 from equisel.result import Result
 
@@ -73,11 +74,7 @@ class StateValues(Result):
     def log_mean(self, start: Any = None) -> float:
         """The logarithm of the mean over a start: a state, a law, or None for uniform."""
         law = self.states.law(start)
-        logs = np.asarray(self.log)[law > 0] + np.log(law[law > 0])
-        highest = logs.max()
-        return float(
-            highest if np.isinf(highest) else highest + np.log(np.exp(logs - highest).sum())
-        )
+        return float(log_sum(np.asarray(self.log)[law > 0] + np.log(law[law > 0])))
 
     def __getitem__(self, state: State) -> float:
         if self._full is not None and state not in self.states:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Floats, Ints
-from equisel.numerics.jit import kernel
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.record import Record
 
 Numbers = NDArray[Any]
@@ -125,3 +125,11 @@ def _accumulate(
     for entry in range(len(rows)):
         term = arithmetic.times(weights[entry], vector[columns[entry]])
         totals[rows[entry]] = arithmetic.add(totals[rows[entry]], term)
+
+
+@inlined
+def two_sum(left: float, right: float) -> tuple[float, float]:
+    """The rounded sum of two floats, and exactly what rounding took from it."""
+    total = left + right
+    from_right = total - left
+    return total, (left - (total - from_right)) + (right - from_right)

@@ -92,3 +92,7 @@ def spell_table(rows: Sequence[Sequence[str]], left: int = 1, indent: str = "  "
         for row in rows
     )
     return "\n".join((indent + line).rstrip() for line in lines)
+
+
+def cut_short(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."

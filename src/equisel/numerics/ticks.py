@@ -37,6 +37,11 @@ class Scale:
     tolerance: float = 0.0
     exact: bool = True
 
+    @property
+    def relative_tolerance(self) -> float:
+        """Where ties are not settled yet, the share of their size within which two amounts tie."""
+        return RELATIVE_TOLERANCE if self == UNSETTLED else 0.0
+
     def value(self, ticks: Any) -> Any:
         """Ticks, a number or an array, in the user's own units."""
         if max(self.unit.numerator, self.unit.denominator) > EXACT_LIMIT:

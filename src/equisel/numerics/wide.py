@@ -246,11 +246,3 @@ def combine_numbers(
         mantissa, exponent = _normalised(total, top)
         target[row] = complex(mantissa, exponent)
     return growth
-
-
-@inlined
-def two_sum(left: float, right: float) -> tuple[float, float]:
-    """The rounded sum of two floats, and exactly what rounding took from it."""
-    total = left + right
-    from_right = total - left
-    return total, (left - (total - from_right)) + (right - from_right)

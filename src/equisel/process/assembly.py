@@ -12,8 +12,8 @@ from equisel.errors import TooLargeError
 from equisel.markov.chain import Chain, CostGraph
 from equisel.markov.states import State
 from equisel.markov.zero_noise.stability import Stability, stability
-from equisel.numerics.arrays import Floats, Ints
-from equisel.numerics.limits import whole_number
+from equisel.numerics.arrays import Floats, Ints, rows_of
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
 from equisel.process.assembly_dynamics import assembly_dynamics, read_table, write_table
@@ -84,7 +84,7 @@ class SelfAssembly(Chain):
 
     def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
         moves, size, pairs = self._moves, self.states.size, max(1, math.comb(self._atoms, 2))
-        sources = np.repeat(np.arange(size), np.diff(moves.starts))
+        sources = rows_of(moves.starts)
         # Whole numbers of pairs, so staying loses no digit: those that cannot act, or fail to.
         idle = pairs - np.bincount(sources, moves.pairs, size).round()
         bonded = np.bincount(sources, moves.pairs * moves.breaks, size)

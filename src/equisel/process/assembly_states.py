@@ -7,7 +7,7 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.markov.states import State, StateSpace
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints, Longs, row_starts
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural, spell_count
 from equisel.process.assembly_target import SINGLE, Target
@@ -46,7 +46,7 @@ def list_shapes(target: Target, atoms: int, most_states: int = _MOST_STATES) -> 
                 "too many to list; use simulate instead"
             )
     widest = min(len(shapes), atoms) * min(len(target.nodes), 2 * len(target.leaves(shapes[-1])))
-    require_memory(_BYTES_PER_MOVE * ways[-1] * min(widest, 16), "self-assembly", "use simulate")
+    require_memory(_BYTES_PER_MOVE * ways[-1] * min(widest, 16), "self-assembly")
     return shapes
 
 
@@ -125,8 +125,7 @@ class AssemblyStates(StateSpace):
             parts.append((sources[made].astype(np.int32), targets, pairs[made], breaks[made]))
         sources, *columns = (np.concatenate(column) for column in zip(*parts, strict=True))
         order = sources.argsort(kind="stable")
-        starts = np.concatenate([[0], np.bincount(sources, minlength=self.size).cumsum()])
-        return Moves(starts, *(column[order] for column in columns))
+        return Moves(row_starts(sources, self.size), *(column[order] for column in columns))
 
     def _changes(self, shape: int) -> Iterator[tuple[int, float]]:
         """What the shape may become, and the share of one meeting that leads there."""

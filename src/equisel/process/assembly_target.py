@@ -7,7 +7,7 @@ from typing import Any
 from equisel.errors import InputError
 from equisel.games.arguments import is_list
 from equisel.markov.states import State
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural, spell_count, spell_label, spell_some
 
 SINGLE = 1

@@ -11,8 +11,8 @@ from equisel.errors import TooLargeError
 from equisel.markov.chain import CostGraph
 from equisel.markov.states import Projection, State, StateSpace
 from equisel.markov.zero_noise.stability import Stability, stability
-from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.limits import require_memory, require_states
+from equisel.numerics.arrays import Floats, Longs, distinct
+from equisel.numerics.limits import SIMULATE, require_memory, require_states
 from equisel.numerics.spelling import paragraph, spell_count
 from equisel.process.merging import merge_terms
 from equisel.process.played_chain import PlayedChain
@@ -21,7 +21,6 @@ from equisel.rules.memory import MemoryRule, Successors
 
 _BATCH_TERMS, _MOST_TERMS = 2**19, 2**27
 _BYTES_PER_TERM = 28
-_INSTEAD = "use simulate instead"
 
 
 class FullStates(StateSpace):
@@ -68,13 +67,13 @@ class MemoryChain(PlayedChain):
     def require_listable(self) -> None:
         size, terms = self.successors.size, self.successors.size * self.successors.fan
         job = f"the chain of {self.rule.name}"
-        require_states(size, job, _INSTEAD)
+        require_states(size, job)
         if terms > _MOST_TERMS or self.successors.codes >= 2**62:
             raise TooLargeError(
                 f"{job} has up to {spell_count(size)} states and {spell_count(terms)} moves, "
-                f"which are too many to list; {_INSTEAD}"
+                f"which are too many to list; {SIMULATE}"
             )
-        require_memory(_BYTES_PER_TERM * terms, job, _INSTEAD)
+        require_memory(_BYTES_PER_TERM * terms, job)
 
     def build_graph(self) -> CostGraph:
         degrees, targets, costs = np.zeros(self.states.size + 1, dtype=np.int64), [], []
@@ -101,10 +100,8 @@ class MemoryChain(PlayedChain):
         found = frontier = np.unique(codes)
         while len(frontier) and len(found) < self.successors.size:
             batches = (self.successors.terms(part, math.inf) for part in self._batches(frontier))
-            reached = np.concatenate(
-                [_distinct(ends[costs < np.inf]) for ends, costs, _ in batches]
-            )
-            frontier = np.setdiff1d(_distinct(reached), found, assume_unique=True)
+            reached = np.concatenate([distinct(ends[costs < np.inf]) for ends, costs, _ in batches])
+            frontier = np.setdiff1d(distinct(reached), found, assume_unique=True)
             found = np.sort(np.concatenate([found, frontier]), kind="stable")
         return found
 
@@ -145,9 +142,3 @@ class RemarkedStability(Stability):
 def _stability(chain: MemoryChain) -> Stability:
     remark = chain.rule.remark(chain.game)
     return RemarkedStability(chain, remark) if remark else Stability(chain)
-
-
-def _distinct(codes: Longs) -> Longs:
-    """As `np.unique`, whose hashing is several times slower on codes that are nearly sorted."""
-    codes = np.sort(codes)
-    return codes[np.diff(codes, prepend=-1) != 0]

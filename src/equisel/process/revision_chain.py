@@ -65,7 +65,7 @@ class RevisionChain(PlayedChain):
 
     def _require_memory(self, bytes_per_move: int, moves: int) -> None:
         job = f"a chain of {spell_count(self.states.size)} states and {spell_count(moves)} moves"
-        require_memory(bytes_per_move * moves, job, "use simulate instead")
+        require_memory(bytes_per_move * moves, job)
 
 
 @scalar_kernel

@@ -11,9 +11,10 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.games.game import Game
 from equisel.markov.states import State
-from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.arrays import Floats, Longs, row_keys
+from equisel.numerics.limits import require_memory
 from equisel.numerics.random import Stream
+from equisel.numerics.settings import whole_number
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import EXACT_LIMIT, RELATIVE_TOLERANCE, Scale
 from equisel.rules.dynamics import Dynamics
@@ -178,9 +179,10 @@ class Histories(Successors):
 
     def _replies(self, player: int, faced: Longs, options: Any) -> Floats:
         """The chance that each option is the best reply chosen. Few rows differ."""
-        rows = np.ascontiguousarray(np.column_stack([faced, options]))
-        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-        keys = keys if self.roster.constrained else faced @ self.base ** np.arange(self.memory)
+        if self.roster.constrained:
+            keys = row_keys(np.column_stack([faced, options]))
+        else:
+            keys = faced @ self.base ** np.arange(self.memory)
         _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
         return np.array([self._law(player, faced[row], options[row]) for row in firsts])[inverse]
 

@@ -11,7 +11,7 @@ import numpy as np
 from equisel.numerics.arrays import Floats
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
-from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
+from equisel.numerics.ticks import Scale
 
 
 class Menu(NamedTuple):
@@ -62,9 +62,8 @@ class Slate(Record):
 
 
 def new_slate(options: int, scale: Scale) -> Slate:
-    relative = RELATIVE_TOLERANCE if scale == UNSETTLED else 0.0
     gains, costs, factors = np.zeros((3, options))
-    return Slate(gains, costs, factors, scale.tolerance, relative)
+    return Slate(gains, costs, factors, scale.tolerance, scale.relative_tolerance)
 
 
 class Choice(Record):

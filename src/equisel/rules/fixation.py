@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.ticks import Scale
 from equisel.rules.choice import Acceptance, Choice
 from equisel.rules.revision import RevisionRule

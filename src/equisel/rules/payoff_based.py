@@ -13,8 +13,8 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Longs
-from equisel.numerics.limits import temperature_of
 from equisel.numerics.random import Stream
+from equisel.numerics.settings import temperature_of
 from equisel.numerics.spelling import spell_log, spell_number
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import LARGEST, RELATIVE_TOLERANCE, SMALLEST, Scale, settle

@@ -138,8 +138,7 @@ def largest_positive_payoff(game: Game) -> float | None:
     if game not in _ranges:
         least, largest = math.inf, -math.inf
         for block in game.survey.blocks():
-            own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
-            own = own[block.copies > 0]
+            own = block.own_payoffs()[block.copies > 0]
             least, largest = min(least, own.min()), max(largest, own.max())
         _ranges[game] = float(least), float(largest)
     least, largest = _ranges[game]

@@ -30,7 +30,7 @@ class Roster:
             assert isinstance(states, Profiles)
             self.profiles = states
         shape, size = self.profiles.shape, self.profiles.size
-        require_memory(size * (24.0 * players + 8 * sum(shape)), _JOB, "use simulate instead")
+        require_memory(size * (24.0 * players + 8 * sum(shape)), _JOB)
         self.scale = game.survey.scale
         self.actions = np.ascontiguousarray(self.profiles.vectors(np.arange(size)).T)
         if isinstance(states, Counts):

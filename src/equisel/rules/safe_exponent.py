@@ -28,7 +28,7 @@ def safe_exponent(game: Game) -> Fraction | float:
         )
     (change, size), scale = _largest(game), game.survey.scale
     bound = 2 * change
-    potential = game.potential_ticks() if game.unconstrained() is game else None
+    potential = None if game.is_constrained else game.potential_ticks()
     if potential is not None:
         bound = min(bound, float(np.ptp(potential)))
     if bound <= scale.tolerance:
@@ -41,10 +41,8 @@ def _largest(game: Game) -> tuple[float, float]:
     """The most that a move changes the mover's payoff, and the size of the largest payoff."""
     change = size = 0.0
     for block in game.survey.blocks():
-        movers = np.repeat(np.arange(len(block.offsets) - 1), np.diff(block.offsets))
-        used = np.arange(len(movers)) - block.offsets[movers] < block.choices[:, movers]
-        own = np.take_along_axis(block.payoffs, block.offsets[:-1] + block.current, axis=1)
-        changes = np.abs(block.payoffs - own[:, movers])
-        change = max(change, float(changes.max(where=used, initial=0)))
-        size = max(size, float(np.abs(block.payoffs).max(where=used, initial=0)))
+        gains, moves = block.gains()
+        change = max(change, float(np.abs(gains).max(where=moves, initial=0)))
+        own = np.abs(block.own_payoffs()).max(where=block.copies > 0, initial=0)
+        size = max(size, float(own))
     return change, size

@@ -8,7 +8,7 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
-from equisel.numerics.arrays import Floats
+from equisel.numerics.arrays import Floats, row_keys
 from equisel.numerics.spelling import plural
 from equisel.process.game_chain import chain as chain_of
 from equisel.rules.dynamics import Dynamics
@@ -87,8 +87,7 @@ def _typical_cost(chain: Chain) -> float:
 
 
 def _check_chain(chain: Chain, typical: float) -> list[str]:
-    starts, targets, costs, scale = chain.graph
-    states = chain.states
+    states, costs, scale = chain.states, chain.graph.costs, chain.graph.scale
     for temperature in (0.0, typical / 50, typical, typical * 5):
         P = chain.at(temperature)
         sums = np.exp(P.log_stay) + np.bincount(P.sources(), np.exp(P.log_moves), P.size)
@@ -107,10 +106,10 @@ def _check_chain(chain: Chain, typical: float) -> list[str]:
         if not wrong.any():
             return ["rows", "costs"]
     move = int(wrong.argmax())
-    source = int(np.searchsorted(starts, move, "right")) - 1
+    source, target = chain.graph.ends(move)
     raise ConformanceError(
         f"costs: the move from {states.spell_indices([source])} to "
-        f"{states.spell_indices([targets[move]])} is said to cost {scale.value(costs[move]):g}, "
+        f"{states.spell_indices([target])} is said to cost {scale.value(costs[move]):g}, "
         "which is not the slope of its log probability as T falls to 0"
     )
 
@@ -181,11 +180,9 @@ def _starts(subject: Subject, states: Any, generator: np.random.Generator) -> li
 
 
 def _count(subject: Subject, states: Any, vectors: Any) -> Floats:
-    rows = np.ascontiguousarray(vectors)
-    keys = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    _, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
+    _, firsts, repeats = np.unique(row_keys(vectors), return_index=True, return_counts=True)
     counts = np.zeros(states.size, np.int64)
-    np.add.at(counts, [states.index(state) for state in subject.decode(rows[firsts])], repeats)
+    np.add.at(counts, [states.index(state) for state in subject.decode(vectors[firsts])], repeats)
     return counts
 
 

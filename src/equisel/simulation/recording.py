@@ -7,7 +7,8 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.numerics.arrays import Floats
-from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.limits import require_memory
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural, spell_count
 from equisel.rules.dynamics import Dynamics
 from equisel.simulation.driver import INDEX_FOR_POTENTIAL, NO_POTENTIAL, OWN_POTENTIAL

@@ -11,7 +11,7 @@ from equisel.errors import InputError
 from equisel.markov.states import State
 from equisel.markov.values import StateValues
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs, read_only
-from equisel.numerics.spelling import plural, spell_label, spell_number, spell_table
+from equisel.numerics.spelling import cut_short, plural, spell_label, spell_number, spell_table
 from equisel.result import Result
 from equisel.simulation.estimate import Estimate, mean_interval, mean_of, proportion_of
 from equisel.simulation.plan import MOST_STEPS, Plan
@@ -218,9 +218,7 @@ class Runs(Result):
         vectors = np.array([np.frombuffer(key, np.int32) for key, _ in commonest])
         rows = [("final state", "runs")]
         for state, (_, count) in zip(self._subject.decode(vectors), commonest, strict=True):
-            label = self._subject.spell(state)
-            label = label if len(label) <= _WIDEST_STATE else label[: _WIDEST_STATE - 3] + "..."
-            rows.append((label, f"{count:,}"))
+            rows.append((cut_short(self._subject.spell(state), _WIDEST_STATE), f"{count:,}"))
         if len(counts) > _SHOWN:
             rest = len(self._final) - sum(count for _, count in commonest)
             rows.append((plural(len(counts) - _SHOWN, "other"), f"{rest:,}"))

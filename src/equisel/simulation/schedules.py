@@ -9,7 +9,8 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.numerics.arrays import Floats, read_only
-from equisel.numerics.limits import require_memory, temperature_of, whole_number
+from equisel.numerics.limits import require_memory
+from equisel.numerics.settings import temperature_of, whole_number
 from equisel.numerics.spelling import plural, spell_number
 
 __all__ = ["Constant", "Geometric", "Listed", "Logarithmic", "Schedule", "as_schedule"]

@@ -1,7 +1,6 @@
 """Sample paths of any game and rule, or of any chain."""
 
 import math
-import secrets
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.states import State
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import seed_or_new, whole_number
 from equisel.simulation.plan import MOST_STEPS, Plan
 from equisel.simulation.recording import Recording
 from equisel.simulation.runner import play_runs
@@ -62,7 +61,7 @@ def simulate(
     stopping = read_until(until, subject)
     limit = _read_steps(steps, schedule, bool(stopping.name))
     runs = whole_number(runs, "runs", 1)
-    seed = secrets.randbits(48) if seed is None else whole_number(seed, "the seed")
+    seed = seed_or_new(seed)
     start = subject.own_start() if start is None else start
     steps = min(limit, MOST_STEPS)
     subject.set_schedule(schedule, int(steps))

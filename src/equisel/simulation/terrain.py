@@ -9,7 +9,7 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.games.counts import Counts
 from equisel.markov.markov_chain import MarkovChain
-from equisel.numerics.arrays import Bools, Floats, Ints, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs, row_keys
 from equisel.numerics.jit import scalar_kernel
 from equisel.process.game_chain import chain
 from equisel.rules.dynamics import Dynamics, SingleMoves
@@ -76,8 +76,7 @@ class PlayTerrain(Terrain):
         self._dynamics, self._goal, self._beta, self._counts = dynamics, goal, beta, counts
         self._entry = np.dtype(np.int32) if counts else np.min_scalar_type(play.shape.max())
         self._moves, self._chances = np.zeros((moves + 1, 2), np.int64), np.zeros(moves + 1)
-        self._whole = np.dtype(f"V{self._entry.itemsize * len(play.state)}")
-        super().__init__(moves * (self._whole.itemsize + 60))
+        super().__init__(moves * (self._entry.itemsize * len(play.state) + 60))
         self.row_cost = _ROW_COST + _MOVE_COST * moves + self.row_bytes / 30
 
     def key(self, vector: Ints) -> Key:
@@ -96,7 +95,7 @@ class PlayTerrain(Terrain):
             targets[rows, actions] += 1
         else:
             targets[rows, movers] = actions
-        keys = targets.view(self._whole).ravel().tolist()
+        keys = row_keys(targets).tolist()
         return keys, self._chances[:count].copy(), float(self._chances[count]), is_goal
 
 

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from equisel.errors import InputError
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.progress import Advance, task
 
 _POLL_SECONDS, _CLUSTER_POLL_SECONDS, _GRACE_SECONDS = 0.05, 0.25, 0.5

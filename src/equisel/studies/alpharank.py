@@ -15,7 +15,7 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.values import StateValues
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import (
     plural,
     spell_label,

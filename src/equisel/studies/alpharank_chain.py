@@ -170,7 +170,7 @@ def _is_symmetric_pair(subject: Game | Matches) -> bool:
         square_matrix(subject)
     except InputError:
         return False
-    return subject.unconstrained() is subject
+    return not subject.is_constrained
 
 
 class Law(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
-from equisel.numerics.limits import temperature_of, whole_number
+from equisel.numerics.settings import temperature_of, whole_number
 from equisel.process.game_chain import chain as chain_of
 from equisel.progress import task
 from equisel.rules.memory import MemoryRule

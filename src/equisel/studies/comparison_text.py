@@ -130,7 +130,7 @@ def _stable(comparison: "Comparison", outcome: Outcome) -> str:
     game, rule = comparison.game, outcome.rule
     if outcome.stable is not None:
         return spell_states(game, outcome.stable, 22)
-    has_gibbs_law = rule in _GIBBS_RULES and game.unconstrained() is game
+    has_gibbs_law = rule in _GIBBS_RULES and not game.is_constrained
     return "top of the potential" if has_gibbs_law and comparison.has_potential else "unknown"
 
 

@@ -193,7 +193,7 @@ def _approach(rule: Rule, played: Chain, nash: Any, start: Any) -> tuple[Approac
 def _why_undefined(game: Game, chains: dict[Rule, Chain]) -> str:
     if LogLinear() not in chains or Metropolis() not in chains:
         return "it compares log-linear with Metropolis"
-    if not isinstance(game.states, Profiles) or game.unconstrained() is not game:
+    if not isinstance(game.states, Profiles) or game.is_constrained:
         return "it is about single players who may take any action"
     if not game.has_potential():
         return "the game has no exact potential"

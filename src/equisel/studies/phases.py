@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from equisel.errors import InputError
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural, spell_number, spell_table
 from equisel.result import Result
 from equisel.studies.phases_search import Sample, Search, simple_fraction

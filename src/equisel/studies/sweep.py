@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from equisel.errors import InputError, TooLargeError
 from equisel.games.game import Game
-from equisel.numerics.limits import temperature_of, whole_number
+from equisel.numerics.settings import temperature_of, whole_number
 from equisel.numerics.spelling import spell_count, spell_label
 from equisel.progress import task
 from equisel.rules.names import parse_rules

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.errors import InputError, TooLargeError
-from equisel.numerics.arrays import Longs
+from equisel.numerics.arrays import Longs, distinct
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
 
@@ -43,20 +43,14 @@ def read_graph(graph: Any) -> Adjacency:
             f"player {one[one == other][0]} is its own neighbour; remove the self-loops"
         )
     forward, backward = one * players + other, other * players + one
-    links = _distinct(np.concatenate([forward, backward]))
-    if is_directed and len(links) > len(_distinct(forward)):
+    links = distinct(np.concatenate([forward, backward]))
+    if is_directed and len(links) > len(distinct(forward)):
         target, source = divmod(int(np.setdiff1d(links, forward)[0]), players)
         raise InputError(
             f"the graph must be undirected, but player {source} links to {target} and not back"
         )
     starts = np.searchsorted(links, np.arange(players + 1) * players).astype(np.int64)
     return Adjacency(starts, (links % players).astype(np.uint32), int(np.diff(starts).max()))
-
-
-def _distinct(links: Longs) -> Longs:
-    """Sorts in place, which takes a fraction of the time and room of `np.unique`."""
-    links.sort()
-    return links[np.append(True, links[1:] != links[:-1])] if len(links) else links
 
 
 def _read_edges(graph: Any) -> tuple[int, Any, bool]:

@@ -13,6 +13,7 @@ from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
 from equisel.markov.states import LabelledStates, State
+from equisel.numerics.arithmetic import two_sum
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.limits import require_memory
 from equisel.numerics.record import Record
@@ -77,11 +78,8 @@ class CongestionPlay(Play):
 
     def add(self, total: int, amount: float) -> None:
         """Keeps the rounding error, so that the totals do not drift however long the run."""
-        before = self.totals[total, 0]
-        after = before + amount
-        taken = after - before
-        self.totals[total, 0] = after
-        self.totals[total, 1] += (before - (after - taken)) + (amount - taken)
+        self.totals[total, 0], lost = two_sum(self.totals[total, 0], amount)
+        self.totals[total, 1] += lost
 
     def reset(self) -> None:
         for resource in range(len(self.places)):

@@ -16,7 +16,7 @@ from equisel.games.profiles import Profiles
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Longs
 from equisel.numerics.hints import as_int
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.ticks import settle
 
 _MOST_PLAYERS = 24

@@ -13,7 +13,7 @@ from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats
 from equisel.numerics.hints import as_int
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 
 _MOST_PLAYERS = 2**31 - 1
 

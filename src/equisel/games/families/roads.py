@@ -9,7 +9,8 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.games.families.congestion import CongestionGame, congestion
-from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.limits import require_memory
+from equisel.numerics.settings import whole_number
 from equisel.numerics.ticks import read_number
 
 _MOST_ROUTES = 200

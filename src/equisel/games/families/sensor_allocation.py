@@ -23,8 +23,9 @@ from equisel.games.profiles import Profiles
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Longs, read_only
 from equisel.numerics.hints import as_int
-from equisel.numerics.limits import require_memory, whole_number
+from equisel.numerics.limits import require_memory
 from equisel.numerics.record import Record
+from equisel.numerics.settings import whole_number
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, Scale, settle
 
 _CERTAIN_DEPTH = 48.0

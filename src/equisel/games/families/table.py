@@ -67,7 +67,7 @@ class TableGame(Game):
 
     def payoff_ticks(self) -> tuple[Floats, Scale]:
         shape = (len(self.shape), *self.shape)
-        require_memory(8.0 * shape[0] * self.states.size, "the normal form", "use simulate instead")
+        require_memory(8.0 * shape[0] * self.states.size, "the normal form")
         return read_only(np.ascontiguousarray(np.broadcast_to(self._tables, shape))), self.scale
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.io.catalogue import suggestion
 from equisel.io.graphs.edges import Edges
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import spell_count
 
 MOST_EDGES = 10**7

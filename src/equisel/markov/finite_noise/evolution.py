@@ -21,7 +21,7 @@ from equisel.markov.values import StateValues
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Floats
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural
 
 # Underflow costs a float at most this much in a step, over all of its terms.

@@ -10,11 +10,11 @@ import numpy as np
 
 from equisel.markov.finite_noise.network import Network, NotConvergedError
 from equisel.numerics import wide
-from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arithmetic import Numbers, two_sum
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import inlined, kernel
-from equisel.numerics.wide import scale, two_sum
+from equisel.numerics.wide import scale
 from equisel.progress import task
 
 _ACCURACY = 1e-12

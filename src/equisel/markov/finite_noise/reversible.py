@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from equisel.markov.finite_noise.structure import Graph, best_of_each
+from equisel.numerics.arithmetic import two_sum
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import kernel
-from equisel.numerics.wide import two_sum
 
 # The imbalance that rounding explains: a floor, and a share of the largest logarithm.
 _SLACK, _ROUNDING = 5e-13, 4e-15

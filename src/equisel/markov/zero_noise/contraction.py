@@ -95,4 +95,4 @@ def _enlarged(heaps: Any, room: int) -> Any:
 
 
 def _require_memory(size: int) -> None:
-    require_memory(size, "the cycle decomposition", "use simulate instead")
+    require_memory(size, "the cycle decomposition")

@@ -19,7 +19,7 @@ from equisel.markov.zero_noise.reading import spell_states
 from equisel.markov.zero_noise.reversibility import unbalanced_move
 from equisel.markov.zero_noise.wording import spell_ties, spell_time
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.limits import whole_number
+from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import paragraph, plural, spell_count, spell_ticks
 from equisel.result import Result
 
