@@ -6,6 +6,7 @@ from .errors import TooLargeError as TooLargeError
 from .io.catalogue import example as example
 from .io.loading import load as load
 from .io.saving import save as save
+from .markov import schedules as schedules
 from .markov.chain import Chain as Chain
 from .markov.finite_noise.budget import patience as patience
 from .markov.finite_noise.evolution import distribution as distribution
@@ -26,10 +27,9 @@ from .markov.zero_noise.hierarchy import Hierarchy as Hierarchy
 from .markov.zero_noise.hierarchy import hierarchy as hierarchy
 from .markov.zero_noise.stability import Stability as Stability
 from .markov.zero_noise.stability import stability as stability
-from .process.assembly import self_assembly as self_assembly
+from .process.assembly.chain import self_assembly as self_assembly
 from .process.game_chain import chain as chain
 from .report.comparison import html_report as html_report
-from .simulation import schedules as schedules
 from .simulation.conformance import check_conformance as check_conformance
 from .simulation.simulate import simulate as simulate
 from .studies.alpharank import alpharank as alpharank

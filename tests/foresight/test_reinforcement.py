@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import equisel as es
 from equisel.rules import Reinforcement, parse_rule
-from equisel.rules.propensities import write_choice_law
+from equisel.rules.forecast import write_choice_law
 from tests.foresight.literal_fields import sorted_projection
 
 TABLES = np.random.default_rng(0).integers(1, 40, (2, 2, 3)) / 10

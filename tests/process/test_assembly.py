@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import equisel as es
-from equisel.process.assembly_stability import FewestComponents
-from equisel.process.assembly_target import Target
+from equisel.process.assembly.stability import FewestComponents
+from equisel.process.assembly.target import Target
 from tests.literal import log_row
 from tests.process.literal_memory import assembly_law, same_law
 

@@ -71,8 +71,9 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Play a game under a rule, or follow a chain, many times over."""
+    from equisel.simulation.cluster import connect
+    from equisel.simulation.jobs import Interrupted
     from equisel.simulation.simulate import simulate as run
-    from equisel.simulation.workers import Interrupted, connect
 
     if csv == "-" and as_json:
         raise InputError("--csv - and --json both want standard output; choose one")

@@ -57,7 +57,7 @@ def sweep(
     """Run a grid over rules, temperatures and parameters. Run it again to resume."""
     from equisel.io.csv_out import write_csv
     from equisel.io.loading import open_scenario
-    from equisel.simulation.workers import connect
+    from equisel.simulation.cluster import connect
     from equisel.studies.sweep import sweep as run
 
     piped = str(output) == "-"

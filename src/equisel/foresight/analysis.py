@@ -15,7 +15,7 @@ from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.spelling import spell_label, spell_number, spell_table
 from equisel.result import Result
-from equisel.rules.propensities import checked_exploration
+from equisel.rules.foresight_settings import checked_exploration
 
 _MOST_EXPLORED = 12
 

@@ -16,7 +16,7 @@ from equisel.numerics.limits import require_memory
 from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
-from equisel.rules.propensities import action_offsets, mixed_strategies
+from equisel.rules.foresight_settings import action_offsets, mixed_strategies
 
 
 def require_free_players(game: Any) -> None:

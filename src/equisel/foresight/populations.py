@@ -19,7 +19,7 @@ from equisel.games.game import Game
 from equisel.numerics.arrays import Floats
 from equisel.numerics.jit import inlined, kernel
 from equisel.progress import task
-from equisel.rules.propensities import foresight_by_player
+from equisel.rules.foresight_settings import foresight_by_player
 
 _ROUNDING = 1e-15
 _MOST_STEPS = 10**8

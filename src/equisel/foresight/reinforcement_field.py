@@ -15,13 +15,13 @@ from equisel.games.game import Game
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.record import Record
-from equisel.rules.propensities import (
+from equisel.rules.forecast import write_choice_law
+from equisel.rules.foresight_settings import (
     action_offsets,
     checked_exploration,
     foresight_by_player,
-    require_positive,
-    write_choice_law,
 )
+from equisel.rules.positive_payoffs import require_positive
 
 
 class Field(Record):

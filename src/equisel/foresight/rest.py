@@ -22,7 +22,7 @@ from equisel.numerics.arrays import Floats
 from equisel.numerics.settings import whole_number
 from equisel.progress import task
 from equisel.result import Result
-from equisel.rules.propensities import foresight_by_player
+from equisel.rules.foresight_settings import foresight_by_player
 
 _NEWTON_STEPS = 80
 _SETTLED = 1e-11

@@ -25,11 +25,8 @@ from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import plural, spell_label, spell_number, spell_some, spell_table
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED, Scale
 from equisel.result import Result
-from equisel.rules.propensities import (
-    checked_exploration,
-    largest_positive_payoff,
-    require_positive,
-)
+from equisel.rules.foresight_settings import checked_exploration
+from equisel.rules.positive_payoffs import largest_positive_payoff, require_positive
 
 if TYPE_CHECKING:
     import pandas as pd

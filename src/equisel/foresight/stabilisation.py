@@ -19,7 +19,7 @@ from equisel.games.game import Game
 from equisel.numerics.arrays import Floats
 from equisel.numerics.spelling import spell_number, spell_some
 from equisel.result import Result
-from equisel.rules.propensities import checked_foresight
+from equisel.rules.foresight_settings import checked_foresight
 
 Complexes = NDArray[np.complex128]
 _ROUNDING = 4 * float(np.finfo(np.float64).eps)

@@ -9,7 +9,7 @@ from equisel.games.game import Game
 from equisel.numerics.arrays import Floats, read_only
 from equisel.numerics.spelling import spell_label, spell_number, spell_some, spell_table
 from equisel.result import Result
-from equisel.rules.propensities import action_offsets
+from equisel.rules.foresight_settings import action_offsets
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ from equisel.errors import InputError
 from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
-from equisel.process.adaptive_chain import AdaptiveChain
+from equisel.process.conventions.chain import AdaptiveChain
 from equisel.process.memory_chain import MemoryChain
 from equisel.process.revision_chain import RevisionChain
 from equisel.rules.adaptive_play import AdaptivePlay

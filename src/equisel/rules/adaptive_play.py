@@ -18,7 +18,8 @@ from equisel.numerics.settings import whole_number
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import EXACT_LIMIT, RELATIVE_TOLERANCE, Scale
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.memory import MemoryDynamics, MemoryRule, Successors, Terms, players_of
+from equisel.rules.memory import MemoryRule, Successors, Terms
+from equisel.rules.players import PlayerDynamics, players_of
 from equisel.rules.roster import Roster
 
 _LONGEST_ANALYSED = 10**6
@@ -68,7 +69,7 @@ class AdaptivePlay(MemoryRule):
         return Histories(Roster(game), self.memory, self.sample)
 
 
-class AdaptiveDynamics(MemoryDynamics):
+class AdaptiveDynamics(PlayerDynamics):
     sample: int
     tolerance: float
     exact_below: float

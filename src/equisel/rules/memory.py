@@ -5,13 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from equisel.games.counts import Counts
 from equisel.games.game import Game
-from equisel.games.play import Play
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.ticks import Scale
-from equisel.rules.dynamics import Dynamics
 from equisel.rules.roster import Roster
 from equisel.rules.rule import Rule
 
@@ -77,33 +74,3 @@ class MemoryRule(Rule):
     def remark(self, game: Game, temperature: float | None = None) -> str:
         """What a reader of any result should also be told."""
         return ""
-
-
-class MemoryDynamics(Dynamics):
-    """Tells the players apart, even in a population, since each has a past of its own."""
-
-    counted: bool
-    actions: Longs
-    """By player."""
-
-    def locate(self) -> None:
-        """Follow `play.state`, after it was written."""
-        self.play.reset()
-        for player in range(len(self.actions)):
-            self.actions[player] = self.play.action(self.play.mover_of(player))
-
-    def mover(self, player: int) -> int:
-        return self.actions[player] if self.counted else player
-
-    def switch(self, player: int, action: int) -> bool:
-        if action == self.actions[player]:
-            return False
-        self.play.move(self.mover(player), action)
-        self.actions[player] = action
-        return True
-
-
-def players_of(game: Game) -> tuple[Play, bool, Longs]:
-    """The first fields of a `MemoryDynamics`."""
-    actions = np.zeros(game.states.players, dtype=np.int64)
-    return game.play(), isinstance(game.states, Counts), actions

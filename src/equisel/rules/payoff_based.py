@@ -19,7 +19,8 @@ from equisel.numerics.spelling import spell_log, spell_number
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import LARGEST, RELATIVE_TOLERANCE, SMALLEST, Scale, settle
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.memory import MemoryDynamics, MemoryRule, Successors, Terms, players_of
+from equisel.rules.memory import MemoryRule, Successors, Terms
+from equisel.rules.players import PlayerDynamics, players_of
 from equisel.rules.roster import Roster
 from equisel.rules.safe_exponent import safe_exponent
 
@@ -75,7 +76,7 @@ class PayoffBased(MemoryRule):
         return scale.fraction(ticks[0]) or float(self.exponent)
 
 
-class PayoffDynamics(MemoryDynamics):
+class PayoffDynamics(PlayerDynamics):
     """Between steps, play is at the baseline actions."""
 
     exponent: float

@@ -10,31 +10,29 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.counts import Counts
 from equisel.games.game import Game
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats
 from equisel.numerics.hints import as_int
 from equisel.numerics.limits import require_memory
 from equisel.numerics.random import Stream
 from equisel.numerics.ticks import Scale
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.propensities import (
+from equisel.rules.forecast import write_choice_law
+from equisel.rules.foresight_settings import (
     checked_exploration,
     checked_foresight,
     foresight_by_player,
-    largest_positive_payoff,
     mixed_strategies,
-    require_positive,
-    write_choice_law,
 )
+from equisel.rules.players import PlayerDynamics, players_of
+from equisel.rules.positive_payoffs import largest_positive_payoff, require_positive
 from equisel.rules.rule import Rule
 
 _FULL_STEP = 1 + 1e-12
 
 
-class Reinforcing(Dynamics):
+class Reinforcing(PlayerDynamics):
     """Tables have a row for each player, padded with zeros past its last action."""
 
-    anonymous: bool
-    """In a population, a player's mover is the action that it is on."""
     unit: float
     tolerance: float
     foresight: Floats
@@ -49,8 +47,6 @@ class Reinforcing(Dynamics):
     propensities: Floats
     averages: Floats
     law: Floats
-    movers: Longs
-    drawn: Longs
     clocks: Floats
     """Each player's rounds, or payoff, so far."""
     offset: Floats
@@ -58,13 +54,12 @@ class Reinforcing(Dynamics):
     """The payoff that could not be used, and then its step size. NaN while all is well."""
 
     def reset(self) -> None:
-        self.play.reset()
+        self.locate()
         self.offset[0] = self.first_offset
-        for player in range(len(self.movers)):
-            mover = self.play.mover_of(player)
-            self.movers[player], self.clocks[player] = mover, 0.0
+        for player in range(len(self.actions)):
+            self.clocks[player] = 0.0
             for action in range(len(self.law)):
-                share = 1.0 if action == self.play.action(mover) else 0.0
+                share = 1.0 if action == self.actions[player] else 0.0
                 if len(self.initial):
                     share = self.initial[player, action]
                 self.propensities[player, action] = self.averages[player, action] = share
@@ -74,20 +69,15 @@ class Reinforcing(Dynamics):
         play, moved = self.play, False
         if not math.isnan(self.fault[0]):
             return False
-        for player in range(len(self.movers)):
-            action = self.drawn[player] = self.draw(player, stream)
-            if action != play.action(self.movers[player]):
-                play.move(self.movers[player], action)
-                moved = True
-                if self.anonymous:
-                    self.movers[player] = action
-        for player in range(len(self.movers)):
-            self.learn(player, play.payoff(self.movers[player], self.drawn[player]))
+        for player in range(len(self.actions)):
+            moved |= self.switch(player, self.draw(player, stream))
+        for player in range(len(self.actions)):
+            self.learn(player, play.payoff(self.mover(player), self.actions[player]))
         return moved
 
     def draw(self, player: int, stream: Stream) -> int:
         """An action by the choice law, given that it is an allowed move."""
-        play, mover = self.play, self.movers[player]
+        play, mover = self.play, self.mover(player)
         law, choices = self.law[: play.shape[mover]], as_int(play.choices(mover))
         write_choice_law(
             self.propensities[player],
@@ -121,10 +111,10 @@ class Reinforcing(Dynamics):
             return
         pull = min(size * payoff, 1.0)
         propensities, averages = self.propensities[player], self.averages[player]
-        for action in range(as_int(self.play.shape[self.movers[player]])):
+        for action in range(as_int(self.play.shape[self.mover(player)])):
             averages[action] += size * (propensities[action] - averages[action])
             propensities[action] *= 1 - pull
-        propensities[self.drawn[player]] += pull
+        propensities[self.actions[player]] += pull
 
     def check(self) -> None:
         payoff, size = self.fault.tolist()
@@ -138,7 +128,7 @@ class Reinforcing(Dynamics):
         return {"propensities": self.propensities.shape, "averages": self.averages.shape}
 
     def measure(self, values: Floats) -> None:
-        for player in range(len(self.movers)):
+        for player in range(len(self.actions)):
             for action in range(len(self.law)):
                 slot = player * len(self.law) + action
                 values[slot] = self.propensities[player, action]
@@ -194,8 +184,9 @@ class Reinforcement(Rule):
     def dynamics(self, game: Game) -> Dynamics:
         players, widest = game.states.players, max(game.shape)
         require_memory(64.0 * players * widest, "keeping every propensity", "use another rule")
-        anonymous = isinstance(game.states, Counts)
-        counts = np.full(players, widest) if anonymous else np.array(game.shape)
+        counts = (
+            np.full(players, widest) if isinstance(game.states, Counts) else np.array(game.shape)
+        )
         foresight = foresight_by_player(self.foresight, players)
 
         largest = largest_positive_payoff(game) or 0.0
@@ -212,10 +203,8 @@ class Reinforcement(Rule):
                 else mixed_strategies(self.initial, counts.tolist(), "initial")
             )
         propensities, averages = np.zeros((2, players, widest))
-        movers, drawn = np.zeros((2, players), dtype=np.int64)
         return Reinforcing(
-            play=game.play(),
-            anonymous=anonymous,
+            *players_of(game),
             unit=float(game.scale.unit),
             tolerance=float(game.scale.tolerance),
             foresight=foresight,
@@ -228,8 +217,6 @@ class Reinforcement(Rule):
             propensities=propensities,
             averages=averages,
             law=np.zeros(widest),
-            movers=movers,
-            drawn=drawn,
             clocks=np.zeros(players),
             offset=np.zeros(1),
             fault=np.full(2, math.nan),

@@ -3,23 +3,30 @@
 import threading
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.markov.schedules import Constant, Schedule
 from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.random import first_words
 from equisel.simulation.driver import INDEX_FOR_POTENTIAL, Batch
 from equisel.simulation.goals import NO_RANKER, Goal
 from equisel.simulation.recording import Recording
-from equisel.simulation.schedules import Constant, Schedule
 from equisel.simulation.stopping import Stopping
 from equisel.simulation.subjects import Subject
 
 MOST_STEPS = 1e250
 """Chances below the range of floats count as zero, which in this many steps cannot show."""
 _BETAS_AT_ONCE, _WINDOW = 2**22, 2**16
+
+
+class Scratch(NamedTuple):
+    """What saves time and changes no result. Each process has its own."""
+
+    by_thread: threading.local
+    shared: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +41,15 @@ class Plan:
     recording: Recording
     skips: bool
 
-    def __post_init__(self) -> None:
-        self.forget()
+    @cached_property
+    def scratch(self) -> Scratch:
+        return Scratch(threading.local(), {})
 
     def forget(self) -> None:
-        """Drop what saves time and changes no result: each thread's runner, and the traps."""
-        vars(self).update(local=threading.local(), shared={})
+        vars(self).pop("scratch", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields)
-        self.forget()
 
     @property
     def is_constant(self) -> bool:

@@ -24,10 +24,10 @@ from equisel.simulation.driver import (
     Batch,
     drive,
 )
+from equisel.simulation.jobs import Interrupted, pulse
 from equisel.simulation.plan import Plan
-from equisel.simulation.terrain import Terrain, terrain_of
-from equisel.simulation.trap_walk import TrapWalk
-from equisel.simulation.workers import Interrupted, pulse
+from equisel.simulation.traps.terrain import Terrain, terrain_of
+from equisel.simulation.traps.walk import TrapWalk
 
 _SLICE_SECONDS = 0.02
 # In plain steps. Reviews come at doubling intervals.
@@ -41,7 +41,7 @@ BY_RUN = (
 
 def play_runs(plan: Plan, runs: range) -> dict[str, Any]:
     """The arrays of these runs. Ctrl-C raises `Interrupted` with those that were finished."""
-    local = vars(vars(plan)["local"])
+    local = vars(plan.scratch.by_thread)
     if "runner" not in local:
         local["runner"] = Runner(plan)
     return local["runner"].play(runs)

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.markov.schedules import Constant, Listed, Schedule, as_schedule
 from equisel.markov.states import State
 from equisel.numerics.settings import seed_or_new, whole_number
+from equisel.simulation.jobs import Interrupted
 from equisel.simulation.plan import MOST_STEPS, Plan
 from equisel.simulation.recording import Recording
 from equisel.simulation.runner import play_runs
 from equisel.simulation.runs import Runs
-from equisel.simulation.schedules import Constant, Listed, Schedule, as_schedule
 from equisel.simulation.stopping import read_until
 from equisel.simulation.subjects import Subject, subject_of
-from equisel.simulation.workers import Interrupted, map_jobs
+from equisel.simulation.workers import map_jobs
 
 _BATCHES, _CLUSTER_BATCHES, _BATCH_STEPS = 64, 512, 2**18
 # Shorter runs, or less work in all, end sooner than skipping would start to pay.

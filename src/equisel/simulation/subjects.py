@@ -13,6 +13,7 @@ from equisel.games.profiles import Profiles
 from equisel.markov.chain import Chain
 from equisel.markov.cost_chain import CostChain
 from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.schedules import Constant, Schedule
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.limits import require_memory
@@ -30,7 +31,6 @@ from equisel.simulation.matrix_dynamics import (
     index_play,
     thresholds_of,
 )
-from equisel.simulation.schedules import Constant, Schedule
 
 
 class Subject:

@@ -9,6 +9,7 @@ import numpy as np
 from equisel.errors import TooLargeError
 from equisel.games.game import Game
 from equisel.games.scores import score_state
+from equisel.markov.schedules import Geometric
 from equisel.markov.states import State
 from equisel.numerics.spelling import spell_count
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
@@ -16,7 +17,6 @@ from equisel.rules.binary_log_linear import BinaryLogLinear
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.revision import RevisionRule
 from equisel.rules.rule import Rule
-from equisel.simulation.schedules import Geometric
 from equisel.simulation.simulate import simulate
 from equisel.studies.measure import Measure
 from equisel.studies.setting import can_list

@@ -13,9 +13,9 @@ from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.evolution import expectations
 from equisel.markov.finite_noise.stepping import evolve
 from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.schedules import Geometric
 from equisel.numerics.arrays import Floats
 from equisel.rules.rule import Rule
-from equisel.simulation.schedules import Geometric
 from equisel.studies.measure import Measure
 from equisel.studies.side_by_side import side_by_side
 from equisel.studies.solved import long_run_mean

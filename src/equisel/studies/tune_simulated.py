@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from equisel.markov.schedules import Geometric
 from equisel.progress import task
 from equisel.simulation.estimate import mean_of, proportion_of
-from equisel.simulation.schedules import Geometric
 from equisel.studies.measure import Measure
 from equisel.studies.trials import Trials, at_level
 from equisel.studies.tuning import STAGES, Candidate, RuleTuning

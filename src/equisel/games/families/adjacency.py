@@ -1,6 +1,5 @@
 """Who neighbours whom, from any of the usual ways to give a graph."""
 
-import sys
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.errors import InputError, TooLargeError
+from equisel.markov.given_graphs import is_networkx
 from equisel.numerics.arrays import Longs, distinct
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
@@ -63,7 +63,7 @@ def _read_edges(graph: Any) -> tuple[int, Any, bool]:
             graph = nx.Graph(graph if isinstance(graph, Mapping) else nx.from_edgelist(graph))
         except (nx.NetworkXError, TypeError, ValueError):
             raise InputError("a graph of labels is {node: neighbours} or pairs of nodes") from None
-    if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
+    if is_networkx(graph):
         number = {node: place for place, node in enumerate(graph.nodes)}
         ends = np.fromiter((number[node] for edge in graph.edges() for node in edge), np.int64)
         return len(number), ends.reshape(-1, 2), graph.is_directed()

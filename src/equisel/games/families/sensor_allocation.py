@@ -16,7 +16,8 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.arguments import is_list
 from equisel.games.families.constrained import Moves, constrain
-from equisel.games.families.sensor_field import blocked_cells, detection_stencils, one_step_moves
+from equisel.games.families.sensor_detection import detection_stencils
+from equisel.games.families.sensor_ground import blocked_cells, one_step_moves
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles

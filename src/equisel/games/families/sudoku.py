@@ -5,15 +5,14 @@ two cells that share both a row and a box clash twice.
 """
 
 import math
-import re
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from equisel.errors import InputError, TooLargeError
-from equisel.games.arguments import is_list
+from equisel.errors import InputError
+from equisel.games.families.sudoku_grid import read_grid
+from equisel.games.families.sudoku_solver import find_solutions
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.games.profiles import Profiles
@@ -22,7 +21,6 @@ from equisel.numerics.arrays import Ints, Longs, read_only
 from equisel.numerics.hints import as_int
 from equisel.numerics.ticks import Scale
 
-_MOST_GUESSES = 200_000
 _UNIT_NAMES = ("row", "column", "box")
 
 
@@ -94,7 +92,7 @@ class SudokuGame(Game):
 
     def optima(self) -> list[State]:
         """The solutions, found by backtracking; if there is none, the states of least cost."""
-        solutions = _solutions(self._units.tolist(), self._givens)
+        solutions = find_solutions(self._units.tolist(), self._givens)
         return self.states.decode(sorted(solutions)) if solutions else super().optima()
 
 
@@ -104,7 +102,7 @@ def sudoku(puzzle: Any) -> SudokuGame:
     A blank's cost is the number of other cells with its digit in its row, plus those in its
     column, plus those in its box. The potential is minus the number of clashes: 0 at a solution.
     """
-    grid = _read_grid(puzzle)
+    grid = read_grid(puzzle)
     side, box = len(grid), math.isqrt(len(grid))
     row, column = np.indices(grid.shape)
     units = np.stack([row, side + column, 2 * side + row // box * box + column // box], axis=-1)
@@ -119,58 +117,3 @@ def sudoku(puzzle: Any) -> SudokuGame:
         raise InputError("the puzzle has no blank cell, so the game has no player")
     states = Profiles([side] * blanks, [range(1, side + 1)] * blanks)
     return SudokuGame(states, grid, units[grid == 0].astype(np.int32), givens, scale=Scale())
-
-
-def _read_grid(puzzle: Any) -> Longs:
-    if not (isinstance(puzzle, str) or is_list(puzzle)):
-        raise InputError(f"a puzzle is text or rows of numbers, not {puzzle!r:.40}")
-    rows = [_read_row(row) for row in ([puzzle] if isinstance(puzzle, str) else puzzle)]
-    cells = [cell for row in rows for cell in row]
-    side = math.isqrt(math.isqrt(len(cells))) ** 2
-    if side < 4 or side * side != len(cells):
-        raise InputError(f"a puzzle has 16, 81 or 256 cells, and so on; this has {len(cells)}")
-    if {len(row) for row in rows if row} not in ({1}, {side}, {len(cells)}):
-        raise InputError(f"the rows of this puzzle must each have {side} cells")
-    numbers: dict[Any, int] = dict.fromkeys([".", "_", "", None], 0)
-    numbers |= {form: digit for digit in range(side + 1) for form in (digit, str(digit))}
-    for cell in cells:
-        if not isinstance(cell, Hashable) or cell not in numbers:
-            raise InputError(f"a cell holds 1 to {side}, or . or 0 if blank, not {cell!r:.20}")
-    return np.array([numbers[cell] for cell in cells], dtype=np.int64).reshape(side, side)
-
-
-def _read_row(row: Any) -> list[Any]:
-    if isinstance(row, str):
-        return list(re.sub(r"[\s,|+-]", "", row))
-    return list(row) if is_list(row) else [row]
-
-
-def _solutions(units: list[list[int]], givens: Ints) -> list[list[int]]:
-    """Depth first, always guessing at a cell with the fewest digits left. Sets are bit masks."""
-    digits = range(givens.shape[1])
-    unused = [sum(1 << digit for digit in digits if not row[digit]) for row in givens]
-    solutions: list[list[int]] = []
-    waiting = [([-1] * len(units), unused)]
-    for _ in range(_MOST_GUESSES * 50 // max(len(units), 50)):
-        if not waiting:
-            return solutions
-        filled, unused = waiting.pop()
-        left = [
-            ((free := unused[row] & unused[column] & unused[box]).bit_count(), cell, free)
-            for cell, (row, column, box) in enumerate(units)
-            if filled[cell] < 0
-        ]
-        if not left:
-            solutions.append(filled)
-            continue
-        _, cell, free = min(left)
-        for digit in digits:
-            if free >> digit & 1:
-                rest = unused.copy()
-                for unit in units[cell]:
-                    rest[unit] ^= 1 << digit
-                waiting.append(([*filled[:cell], digit, *filled[cell + 1 :]], rest))
-    raise TooLargeError(
-        f"the search for this puzzle's solutions was given up after {len(solutions):,} of them; "
-        "give more digits, or use simulate instead"
-    )

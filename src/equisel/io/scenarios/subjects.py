@@ -56,7 +56,7 @@ def build_chain(table: dict[str, Any], folder: Path) -> Any:
     if kind == "landscape" and "edges" in table:
         table["graph"] = table.pop("edges")
     if kind == "self-assembly":
-        from equisel.process.assembly import self_assembly
+        from equisel.process.assembly.chain import self_assembly
 
         return _call(self_assembly, kind, table, folder)
     return _call(_CHAINS[kind], kind, table, folder)

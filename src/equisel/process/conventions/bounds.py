@@ -16,7 +16,7 @@ from equisel.process.shortcut import Shortcut
 if TYPE_CHECKING:
     import pandas as pd
 
-    from equisel.process.adaptive_chain import AdaptiveChain
+    from equisel.process.conventions.chain import AdaptiveChain
 
 _NO_PATH = 2.0**40
 _MOST_COLUMNS = 6

@@ -4,8 +4,8 @@ import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
-from equisel.simulation.terrain import Key, Terrain
-from equisel.simulation.trap import Trap, surround
+from equisel.simulation.traps.terrain import Key, Terrain
+from equisel.simulation.traps.trap import Trap, surround
 
 SMALLEST = 12
 _DOUBLED_UP_TO, _SLOW_GROWTH = 96, 2**0.5

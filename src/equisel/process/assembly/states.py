@@ -10,7 +10,7 @@ from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, Ints, Longs, row_starts
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural, spell_count
-from equisel.process.assembly_target import SINGLE, Target
+from equisel.process.assembly.target import SINGLE, Target
 
 _MOST_STATES, _MOST_SHAPES = 2**24, 2**15
 _BYTES_PER_MOVE = 64

@@ -15,7 +15,7 @@ import numpy as np
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.jit import kernel
 from equisel.numerics.random import Stream
-from equisel.simulation.terrain import Key, Terrain
+from equisel.simulation.traps.terrain import Key, Terrain
 
 # No chance is likely to equal these, so rounding on another machine cannot tip a comparison.
 _MOSTLY_LEFT, _RANK_OFFSET, _TILT = 0.6180339887, 0.3819660113, 1e-9

@@ -16,10 +16,10 @@ from equisel.numerics.arrays import Floats, Ints, rows_of
 from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural
 from equisel.numerics.ticks import Scale
-from equisel.process.assembly_dynamics import assembly_dynamics, read_table, write_table
-from equisel.process.assembly_stability import FewestComponents
-from equisel.process.assembly_states import AssemblyStates, Moves, list_shapes
-from equisel.process.assembly_target import SINGLE, Target
+from equisel.process.assembly.dynamics import assembly_dynamics, read_table, write_table
+from equisel.process.assembly.stability import FewestComponents
+from equisel.process.assembly.states import AssemblyStates, Moves, list_shapes
+from equisel.process.assembly.target import SINGLE, Target
 from equisel.rules.dynamics import Dynamics
 
 _MOST_ATOMS = 10**8

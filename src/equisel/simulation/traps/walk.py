@@ -18,10 +18,10 @@ import numpy as np
 from equisel.numerics.arrays import Floats
 from equisel.numerics.random import Stream
 from equisel.simulation.plan import Plan
-from equisel.simulation.terrain import Key, Terrain
-from equisel.simulation.trap import fits, squaring_cost
-from equisel.simulation.trap_store import TrapName, TrapStore
-from equisel.simulation.trap_visits import spread_steps
+from equisel.simulation.traps.store import TrapName, TrapStore
+from equisel.simulation.traps.terrain import Key, Terrain
+from equisel.simulation.traps.trap import fits, squaring_cost
+from equisel.simulation.traps.visits import spread_steps
 
 _JUMP_COST, _CROSSING_COST, _MOST_CREDIT = 300, 2500, 10**6
 # The share of the driver's work that may be risked on a walk. It falls while walks do not pay.
@@ -36,7 +36,7 @@ class TrapWalk:
 
     def __init__(self, plan: Plan, terrain: Terrain, stream: Stream, run: int, leap_cost: float):
         self._plan, self._terrain, self._stream, self._leap_cost = plan, terrain, stream, leap_cost
-        self._store = vars(plan)["shared"].setdefault("traps", TrapStore(plan.steps))
+        self._store = plan.scratch.shared.setdefault("traps", TrapStore(plan.steps))
         self._run, self._random = run, random.Random(f"{plan.seed}/{run}").random
         states = plan.subject.states
         is_small = states is not None and states.size <= _SHARED_STATES

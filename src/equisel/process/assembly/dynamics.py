@@ -15,7 +15,7 @@ from equisel.numerics.hints import as_int
 from equisel.numerics.limits import require_memory
 from equisel.numerics.random import Stream
 from equisel.numerics.terms import boltzmann
-from equisel.process.assembly_target import SINGLE, Census, Target
+from equisel.process.assembly.target import SINGLE, Census, Target
 from equisel.rules.dynamics import Dynamics
 
 # The columns: the number of components, and for one of them its atoms, its nodes with a vacant

@@ -12,7 +12,7 @@ from equisel.errors import TooLargeError
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
 from equisel.numerics.spelling import paragraph, plural, spell_some
-from equisel.process.assembly_target import Target
+from equisel.process.assembly.target import Target
 from equisel.process.shortcut import Shortcut
 
 _MOST_LISTED, _SHOWN = 10_000, 4

@@ -1,0 +1,1 @@
+"""Self-assembly of identical atoms into copies of a tree."""

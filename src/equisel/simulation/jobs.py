@@ -1,0 +1,71 @@
+"""One job at work: how it reports progress, and how it hears of Ctrl-C."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from equisel.progress import Advance
+
+GRACE_SECONDS = 0.5
+"""How long, after Ctrl-C, a job has to hand over what it has finished."""
+Job = Callable[[Any, Any], Any]
+Done = Callable[[int, Any], None]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what was finished by then in `result`."""
+
+    def __init__(self, result: Any = None) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return "what was finished is in this exception's `result`"
+
+
+class Post:
+    """Where a running job reports the share of it that is done, and learns that it must stop."""
+
+    def __init__(self, stop: Any, quiet_seconds: float = 0, advance: Advance | None = None) -> None:
+        self.share, self._stop, self._advance = 0.0, stop, advance
+        self._quiet_seconds, self._asked = quiet_seconds, time.monotonic()
+
+    def is_set(self) -> bool:
+        if self._stop is None or time.monotonic() - self._asked < self._quiet_seconds:
+            return False
+        self._asked = time.monotonic()
+        return self._stop.is_set()
+
+    def report(self, share: float) -> None:
+        if self._advance is not None:
+            self._advance(share - self.share)
+        self.share = share
+
+
+current_post: ContextVar[Post | None] = ContextVar("post", default=None)
+
+
+def pulse(share: float) -> None:
+    """Called often by a long job, with the share of it that is done. It passes Ctrl-C on."""
+    post = current_post.get()
+    if post is not None:
+        post.report(share)
+        if post.is_set():
+            raise KeyboardInterrupt
+
+
+def run_job(function: Job, shared: Any, job: Any, post: Post | None) -> Any:
+    """An interruption comes back as a value, since pools treat a raised one as their own."""
+    token = current_post.set(post)
+    try:
+        return function(shared, job)
+    except KeyboardInterrupt as stop:
+        return Interrupted(getattr(stop, "result", None))
+    finally:
+        current_post.reset(token)
+
+
+def interruption(values: list[Any], jobs: int) -> Interrupted:
+    kept = [value.result if isinstance(value, Interrupted) else value for value in values]
+    return Interrupted(kept + [None] * (jobs - len(kept)))

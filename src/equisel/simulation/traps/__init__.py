@@ -1,0 +1,1 @@
+"""Crossing, in one draw, the few states that play flickers among."""
