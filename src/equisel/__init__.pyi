@@ -42,3 +42,5 @@ from .studies.phases import phases as phases
 from .studies.shared_cycles import shared_cycles as shared_cycles
 from .studies.sweep import sweep as sweep
 from .studies.tune import tune as tune
+
+__version__: str

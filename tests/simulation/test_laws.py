@@ -5,9 +5,11 @@ import pytest
 
 import equisel as es
 from equisel.markov.finite_noise.evolution import hitting_curve
-from equisel.simulation import runner, terrain, trap, trap_visits
+from equisel.simulation import runner
 from equisel.simulation.conformance import leaping_subject, misfit
 from equisel.simulation.subjects import subject_of
+from equisel.simulation.traps import terrain, trap
+from equisel.simulation.traps.visits import spread_steps
 
 UNLIKELY = 1e-5
 START, TARGET = (0, 0, 0), (2, 2, 2)
@@ -124,7 +126,7 @@ def test_steps_are_spread_over_a_stretch_as_on_a_bridge():
     each = [np.linalg.matrix_power(step, count) for count in range(9)]
     mean = sum(each[time][0, :3] * each[8 - time][:3, 2] for time in range(8)) / each[8][0, 2]
     stretches = np.tile([3, 0, 2], (100_000, 1))
-    steps = trap_visits.spread_steps(powers, stretches, np.random.default_rng(0))
+    steps = spread_steps(powers, stretches, np.random.default_rng(0))
     assert steps.sum() == 800_000
     assert steps / 100_000 == pytest.approx(mean, abs=0.02)
 

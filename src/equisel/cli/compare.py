@@ -14,7 +14,6 @@ from equisel.cli.options import (
     StartOption,
     StudySeedOption,
     TemperatureOption,
-    open_game,
 )
 from equisel.cli.output import show
 
@@ -33,6 +32,7 @@ def compare(
 ) -> None:
     """Compare rules: where play ends up, by which path, and how fast."""
     import equisel as es
+    from equisel.cli.opening import open_game
     from equisel.io.disk import atomic_write
 
     game, scenario = open_game(source, start)

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from equisel.cli.options import GameArgument, JsonOption, open_game, parse_state
+from equisel.cli.options import GameArgument, JsonOption
 from equisel.cli.output import show
-from equisel.cli.stable import open_chain
 from equisel.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def cycles(
-    game: GameArgument,
+    source: GameArgument,
     rules: Annotated[
         list[str] | None,
         typer.Option(
@@ -39,6 +38,9 @@ def cycles(
     as_json: JsonOption = False,
 ) -> None:
     """The nested traps at low noise, with their heights. GAME may also be a chain."""
+    from equisel.cli.opening import open_game, scenario_chain
+    from equisel.io.loading import open_scenario
+
     several = rules is not None and len(rules) > 1
     if several + (level is not None) + (start is not None) > 1:
         raise InputError("give only one of --level, --start and a second --rule")
@@ -47,9 +49,9 @@ def cycles(
     if several:
         from equisel.studies.shared_cycles import shared_cycles
 
-        show(shared_cycles(open_game(game)[0], rules), as_json)
+        show(shared_cycles(open_game(source)[0], rules), as_json)
         return
-    chain, heading = open_chain(game, rules[0] if rules else None)
+    chain, heading = scenario_chain(open_scenario(source), source, rules[0] if rules else None)
     result = _view(chain, level, start, targets)
     if not as_json:
         print(heading, end="\n\n")
@@ -59,6 +61,7 @@ def cycles(
 def _view(
     chain: "Chain", level: int | None, start: str | None, targets: list[str] | None
 ) -> "Result":
+    from equisel.cli.typed_states import parse_state
     from equisel.markov.zero_noise.hierarchy import hierarchy
 
     texts = [] if start is None else [start, *(targets or [])]

@@ -1,4 +1,4 @@
-"""``equisel examples``."""
+"""``equisel examples``"""
 
 import json
 from typing import Annotated

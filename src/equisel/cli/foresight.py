@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from equisel.cli.figures import figure_format, save_figure
-from equisel.cli.options import GameArgument, JsonOption, open_game
+from equisel.cli.options import GameArgument, JsonOption
 from equisel.cli.output import show
 from equisel.errors import InputError
 
 
 def foresight(
-    game: GameArgument,
+    source: GameArgument,
     exploration: Annotated[
         float, typer.Option(metavar="E", help="How often a reinforcing player picks at random.")
     ] = 0.01,
@@ -42,13 +42,14 @@ def foresight(
     as_json: JsonOption = False,
 ) -> None:
     """The equilibria that foresight selects, and the foresight that stabilises a mixed one."""
+    from equisel.cli.opening import open_game
     from equisel.foresight.analysis import analyse
 
     if gamma is not None and paths is None:
         raise InputError("--gamma needs --paths")
     for path in filter(None, [stability, paths]):
         figure_format(path)
-    analysis = analyse(open_game(game)[0], exploration, rate, players or None, shift)
+    analysis = analyse(open_game(source)[0], exploration, rate, players or None, shift)
     if stability:
         save_figure(analysis.plot("stability"), stability)
     if paths:

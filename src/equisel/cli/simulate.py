@@ -14,7 +14,6 @@ from equisel.cli.options import (
     SeedOption,
     StartOption,
     ThreadsOption,
-    parse_state,
 )
 from equisel.cli.output import show
 from equisel.errors import InputError
@@ -106,6 +105,7 @@ def simulate(
 
 def _open(source: str, rule: str | None, start: str | None) -> tuple[Any, Any, Any]:
     """What to simulate, the settings that came with it, and its start."""
+    from equisel.cli.typed_states import parse_state
     from equisel.games.game import Game
     from equisel.io.loading import open_scenario
     from equisel.rules.names import DEFAULT_RULES
@@ -123,6 +123,8 @@ def _open(source: str, rule: str | None, start: str | None) -> tuple[Any, Any, A
 
 
 def _goal(until: list[str] | None, subject: Any) -> Any:
+    from equisel.cli.typed_states import parse_state
+
     if not until:
         return None
     name, equals, level = until[0].partition("=")

@@ -14,7 +14,6 @@ from equisel.cli.options import (
     SeedOption,
     StartOption,
     ThreadsOption,
-    open_game,
 )
 from equisel.cli.output import show
 from equisel.cli.ranges import RANGE_HELP, parse_values
@@ -55,6 +54,7 @@ def sweep(
     as_json: JsonOption = False,
 ) -> None:
     """Run a grid over rules, temperatures and parameters. Run it again to resume."""
+    from equisel.cli.opening import open_game
     from equisel.io.csv_out import write_csv
     from equisel.io.loading import open_scenario
     from equisel.simulation.cluster import connect

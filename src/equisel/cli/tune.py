@@ -11,7 +11,6 @@ from equisel.cli.options import (
     RulesOption,
     StartOption,
     StudySeedOption,
-    open_game,
 )
 from equisel.cli.output import show
 
@@ -30,6 +29,7 @@ def tune(
 ) -> None:
     """Find the rule and temperature that do best by a deadline."""
     import equisel as es
+    from equisel.cli.opening import open_game
 
     game, scenario = open_game(source, start)
     tuning = es.tune(

@@ -24,7 +24,7 @@ def distinct(numbers: _Array) -> _Array:
     """As `np.unique`, whose hashing takes several times the time and room. Sorts in place."""
     numbers.sort()
     is_new = np.append(True, numbers[1:] != numbers[:-1])
-    return numbers[is_new[: len(numbers)]]  # type: ignore[return-value]
+    return numbers[is_new[: len(numbers)]]
 
 
 def row_keys(rows: NDArray[Any]) -> NDArray[np.void]:

@@ -181,7 +181,7 @@ class Histories(Successors):
     def _replies(self, player: int, faced: Longs, options: Any) -> Floats:
         """The chance that each option is the best reply chosen. Few rows differ."""
         if self.roster.constrained:
-            keys = row_keys(np.column_stack([faced, options]))
+            keys: Any = row_keys(np.column_stack([faced, options]))
         else:
             keys = faced @ self.base ** np.arange(self.memory)
         _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)

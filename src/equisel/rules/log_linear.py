@@ -7,7 +7,7 @@ from equisel.rules.choice import Choice, Menu, Weights
 from equisel.rules.dynamics import Dynamics
 from equisel.rules.revision import RevisionRule
 from equisel.rules.rule import Rule
-from equisel.rules.samplers import pooled
+from equisel.rules.sampling.samplers import pooled
 
 
 class Logit(Weights):

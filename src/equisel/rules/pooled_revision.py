@@ -3,8 +3,8 @@
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
-from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics, SingleMoves
+from equisel.rules.sampling.chooser import Chooser
 
 
 class Pooled(SingleMoves):

@@ -8,7 +8,7 @@ from equisel.games.game import Game
 from equisel.rules.choice import Choice
 from equisel.rules.dynamics import Dynamics
 from equisel.rules.rule import Rule
-from equisel.rules.samplers import one_reviser, simultaneous
+from equisel.rules.sampling.samplers import one_reviser, simultaneous
 
 _REVISIONS = ("one", "independent", "all")
 

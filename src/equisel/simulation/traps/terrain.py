@@ -14,7 +14,7 @@ from equisel.numerics.jit import scalar_kernel
 from equisel.process.game_chain import chain
 from equisel.rules.dynamics import Dynamics, SingleMoves
 from equisel.rules.revision import RevisionRule
-from equisel.rules.samplers import most_moves
+from equisel.rules.sampling.samplers import most_moves
 from equisel.simulation.goals import Goal
 from equisel.simulation.plan import Plan
 from equisel.simulation.subjects import GameSubject, MatrixSubject

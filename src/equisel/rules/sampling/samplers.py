@@ -7,12 +7,12 @@ from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.limits import require_memory
 from equisel.rules.choice import Choice
-from equisel.rules.chooser import new_chooser, widths
 from equisel.rules.dynamics import Dynamics
 from equisel.rules.local_pool import local_pool
-from equisel.rules.one_reviser import EagerReviser, OneReviser, typical_influence
 from equisel.rules.pooled_revision import Pooled
-from equisel.rules.several_revisers import RevisingCrowds, SeveralRevisers
+from equisel.rules.sampling.chooser import new_chooser, widths
+from equisel.rules.sampling.one_reviser import EagerReviser, OneReviser, typical_influence
+from equisel.rules.sampling.several_revisers import RevisingCrowds, SeveralRevisers
 
 
 def one_reviser(game: Game, choice: Choice) -> Dynamics:

@@ -11,8 +11,8 @@ import numpy as np
 from equisel.numerics.arrays import Ints
 from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
-from equisel.rules.chooser import Chooser
 from equisel.rules.dynamics import Dynamics
+from equisel.rules.sampling.chooser import Chooser
 
 _SURE = 1e3
 

@@ -7,8 +7,8 @@ from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.sum_tree import SumTree, new_sum_tree
-from equisel.rules.chooser import Chooser, read_menu
 from equisel.rules.dynamics import Dynamics, SingleMoves
+from equisel.rules.sampling.chooser import Chooser, read_menu
 
 _SAMPLED_MOVERS = 16
 _BUSY = 0.2

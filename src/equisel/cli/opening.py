@@ -1,0 +1,60 @@
+"""What a command's GAME names, as the game or the chain that the command needs."""
+
+from typing import Any
+
+from equisel.cli.typed_states import parse_state
+from equisel.errors import InputError
+from equisel.games.game import Game
+from equisel.io.loading import open_scenario
+from equisel.io.scenario import Scenario
+from equisel.markov.chain import Chain
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics.spelling import plural, spell_label
+from equisel.process.game_chain import chain as chain_of
+from equisel.rules.dynamics import Process
+from equisel.rules.names import parse_rules
+from equisel.rules.rule import Rule
+
+
+def open_game(
+    source: str, start: str | None = None, parameters: dict[str, Any] | None = None
+) -> tuple[Game, Scenario]:
+    """The game that GAME names, set to begin at `start`, and the settings that came with it."""
+
+    scenario = open_scenario(source, parameters)
+    game = scenario.subject
+    if not isinstance(game, Game):
+        others = "stable, cycles or simulate" if isinstance(game, Chain) else "stable or simulate"
+        raise InputError(f"{source} is a chain, and this command needs a game; use {others}")
+    return starting(game, start), scenario
+
+
+def starting(game: Game, start: str | None) -> Game:
+    return game if start is None else game.named(game.title, parse_state(start, game.states))
+
+
+def first_rule(scenario: Scenario, rule: str | None) -> Rule:
+    """The rule that was typed, or else the scenario's first, or else the default."""
+    return parse_rules(rule if rule is not None else scenario.rules or None)[0]
+
+
+def scenario_chain(scenario: Scenario, source: str, rule: str | None) -> tuple[Chain, str]:
+    """The chain that GAME is, or makes with the rule, and a line that names it."""
+
+    subject, title = scenario.subject, spell_label(scenario.title or source)
+    if isinstance(subject, MarkovChain):
+        raise InputError(
+            f"{source} holds probabilities at one noise level; the limit of zero noise needs a "
+            "game, or a chain given by costs or energies. Use equisel stable or equisel simulate"
+        )
+    if isinstance(subject, Chain):
+        if rule is not None:
+            raise InputError(f"{source} is a chain already, so it takes no --rule")
+        if isinstance(subject, Process):
+            # Its states may be too many to count, let alone list.
+            return subject, f"{title}: {repr(subject).strip('<>')}"
+        return subject, f"{title}: a chain of {plural(subject.states.size, 'state')}"
+
+    chosen = first_rule(scenario, rule)
+    unit = "count mistakes" if chosen.counts_mistakes else "are in units of payoff"
+    return chain_of(subject, chosen), f"{title}, under {chosen.name}. Costs {unit}."
