@@ -108,7 +108,7 @@ def test_each_member_of_a_population_learns_for_itself():
     matrix = np.array([[3, 1], [2, 4]])
     rule = Reinforcement(1, 0.5, step=0.1)
     for before, dynamics in played(es.games.population(matrix, 5), rule, (2, 3), 20):
-        actions = dynamics.drawn
+        actions = dynamics.actions
         assert dynamics.play.state.tolist() == np.bincount(actions, minlength=2).tolist()
         met = matrix[np.ix_(actions, actions)]
         payoffs = (met.sum(axis=1) - met.diagonal())[:, None] / 4
@@ -118,7 +118,7 @@ def test_each_member_of_a_population_learns_for_itself():
 
 def test_only_allowed_moves_are_drawn(uneven):
     game = es.games.constrained(uneven, {1: {0: [1], 1: [0, 2], 2: [1]}})
-    actions = [run.drawn[1] for _, run in played(game, Reinforcement(0, 1), (0, 0), 200)]
+    actions = [run.actions[1] for _, run in played(game, Reinforcement(0, 1), (0, 0), 200)]
     assert set(actions) == {0, 1, 2}
     assert np.abs(np.diff(actions)).max() == 1
 
