@@ -10,7 +10,8 @@ from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.budget import allowed_seconds, patience
 from equisel.numerics.limits import require_memory
 from equisel.progress import listening, task
-from equisel.simulation.workers import Interrupted, map_jobs, pulse
+from equisel.simulation.jobs import pulse
+from equisel.simulation.workers import Interrupted, map_jobs
 
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")

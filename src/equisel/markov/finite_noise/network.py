@@ -15,7 +15,7 @@ from equisel.markov.finite_noise.structure import Graph
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Arithmetic, Numbers
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.wide import WIDE
 
 
@@ -64,7 +64,7 @@ def jumps_within(graph: Graph, log_moves: Floats, inside: Bools) -> tuple[Networ
     return Network(Graph(starts, targets), weights[: len(targets)], WIDE), stays
 
 
-@lean_kernel
+@kernel
 def _keep_rows(
     arithmetic: Arithmetic,
     starts: Longs,

@@ -7,7 +7,7 @@ from equisel.markov.finite_noise.structure import Graph, best_of_each
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Ints, Longs
-from equisel.numerics.jit import lean_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.wide import WIDE, scale
 
 _EDDY_ROUNDS, _EDDY_STEPS, _EDDY_MASS = 4, 40, 1e-4
@@ -27,7 +27,7 @@ def find_traps(jumps: Network, stays: Numbers, likely: float) -> Ints:
     return best_of_each(labels[:-1], wide.to_logs(stays), closed[labels[:-1]]).astype(np.int32)
 
 
-@lean_kernel
+@kernel
 def _keep_likely(
     starts: Longs,
     targets: Ints,
