@@ -32,15 +32,15 @@ from .process.game_chain import chain as chain
 from .report.comparison import html_report as html_report
 from .simulation.conformance import check_conformance as check_conformance
 from .simulation.simulate import simulate as simulate
-from .studies.alpharank import alpharank as alpharank
-from .studies.alpharank_sweep import alpharank_sweep as alpharank_sweep
-from .studies.compare import compare as compare
+from .studies.comparing.compare import compare as compare
 from .studies.first_order import first_order as first_order
-from .studies.info import info as info
-from .studies.matches import Matches as Matches
-from .studies.phases import phases as phases
+from .studies.info.info import info as info
+from .studies.phases.phases import phases as phases
+from .studies.ranking.alpharank import alpharank as alpharank
+from .studies.ranking.matches import Matches as Matches
+from .studies.ranking.over_alpha import alpharank_sweep as alpharank_sweep
 from .studies.shared_cycles import shared_cycles as shared_cycles
-from .studies.sweep import sweep as sweep
-from .studies.tune import tune as tune
+from .studies.sweeping.sweep import sweep as sweep
+from .studies.tuning.tune import tune as tune
 
 __version__: str

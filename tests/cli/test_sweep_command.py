@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import equisel as es
-from equisel.studies import sweep as module
+from equisel.studies.sweeping import sweep as module
 
 SCENARIO = """
 format_version = 1

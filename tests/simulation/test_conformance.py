@@ -14,7 +14,7 @@ import pytest
 
 import equisel as es
 from equisel.games.families.table import TableGame, TablePlay
-from equisel.rules.local_pool import LocalPool
+from equisel.rules.sampling.local_pool import LocalPool
 from equisel.simulation.game_checks import ConformanceError, check_game
 
 ALL_PAIRS = bool(os.environ.get("EQUISEL_ALL_PAIRS"))

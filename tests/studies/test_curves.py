@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import equisel as es
-from equisel.studies import curves
+from equisel.studies.comparing import curves
 from equisel.studies.trials import Trials
 
 

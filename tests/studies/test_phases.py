@@ -122,8 +122,8 @@ def test_a_jump_with_no_tie_says_which_side_holds_the_breakpoint():
 
 
 def test_a_function_that_never_settles_is_stopped(monkeypatch):
-    monkeypatch.setattr("equisel.studies.phases_search._HUNTING_EVALUATIONS", 10)
-    monkeypatch.setattr("equisel.studies.phases_search._MOST_EVALUATIONS_A_STEP", 100)
+    monkeypatch.setattr("equisel.studies.phases.search._HUNTING_EVALUATIONS", 10)
+    monkeypatch.setattr("equisel.studies.phases.search._MOST_EVALUATIONS_A_STEP", 100)
     generator = np.random.default_rng(0)
     noisy = es.phases(wells(lambda x: 0, lambda x: generator.random() ** 4), 0, 1, grid=8)
     assert "not every trace was followed" in noisy.note

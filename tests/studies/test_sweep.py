@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import equisel as es
-from equisel.studies import sweep as module
-from equisel.studies.sweep_checkpoint import Checkpoint
+from equisel.studies.sweeping import sweep as module
+from equisel.studies.sweeping.checkpoint import Checkpoint
 
 RULES = ["log-linear", "metropolis"]
 GRID = {"rules": RULES, "T": [0.5, 1], "parameters": {"prize": np.array([1, 2, 3])}}
@@ -57,7 +57,7 @@ def test_each_row_is_what_compare_gives():
 KILLED = """
 import os, signal, sys
 import equisel as es
-from equisel.studies import sweep
+from equisel.studies.sweeping import sweep
 
 def compare(game, rules, T, **options):
     cell = (game.payoffs(("S", "S"))[0], rules[0].name, T)

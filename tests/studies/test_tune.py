@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import equisel as es
-from equisel.studies import setting, tune_exact
+from equisel.studies import setting
+from equisel.studies.tuning import exact as tune_exact
 from tests.literal import next_profile_law
 
 

@@ -57,9 +57,9 @@ def rank(
     """Rank agents by alpha-rank, from match results or a game."""
     from equisel.games.game import Game
     from equisel.io.loading import open_scenario
-    from equisel.studies.alpharank import alpharank
-    from equisel.studies.alpharank_sweep import alpharank_sweep
-    from equisel.studies.matches import Matches
+    from equisel.studies.ranking.alpharank import alpharank
+    from equisel.studies.ranking.matches import Matches
+    from equisel.studies.ranking.over_alpha import alpharank_sweep
 
     alphas = parse_values(alpha) if alpha else None
     several = sweep or len(alphas or ()) > 1

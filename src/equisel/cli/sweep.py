@@ -58,7 +58,7 @@ def sweep(
     from equisel.io.csv_out import write_csv
     from equisel.io.loading import open_scenario
     from equisel.simulation.cluster import connect
-    from equisel.studies.sweep import sweep as run
+    from equisel.studies.sweeping.sweep import sweep as run
 
     piped = str(output) == "-"
     if piped and as_json:

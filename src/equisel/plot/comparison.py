@@ -23,11 +23,11 @@ from equisel.plot.canvas import (
     round_ticks,
     steps_axis,
 )
-from equisel.studies import curves
-from equisel.studies.comparison import Comparison
-from equisel.studies.curves import Curve
+from equisel.studies.comparing import curves
+from equisel.studies.comparing.curves import Curve
+from equisel.studies.comparing.outcome import MOST_LISTED, Outcome
+from equisel.studies.comparing.result import Comparison
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import MOST_LISTED, Outcome
 from equisel.studies.side_by_side import side_by_side
 
 _T = TypeVar("_T")

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, drawing, new_figure, plain
-from equisel.studies.phases import Phases
+from equisel.studies.phases.phases import Phases
 
 _ROWS, _SPELLED = 14, 8
 

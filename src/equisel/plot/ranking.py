@@ -17,8 +17,8 @@ from equisel.plot.canvas import (
     new_figure,
     plain,
 )
-from equisel.studies.alpharank import Ranking
-from equisel.studies.alpharank_sweep import Rankings
+from equisel.studies.ranking.alpharank import Ranking
+from equisel.studies.ranking.over_alpha import Rankings
 
 _SEATS, _BARS, _FAINT_LINES = 4, 12, 30
 

@@ -21,7 +21,7 @@ from equisel.plot.canvas import (
     round_ticks,
 )
 from equisel.simulation.runs import Runs
-from equisel.studies.tuning import Tuning
+from equisel.studies.tuning.result import Tuning
 
 _BARS = 16
 

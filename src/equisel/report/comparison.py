@@ -18,8 +18,8 @@ from equisel.numerics.spelling import spell_count, spell_label
 from equisel.plot import kinds
 from equisel.progress import task
 from equisel.report.page import inline, render
-from equisel.studies.comparison import Comparison
-from equisel.studies.comparison_text import footnotes, introduction, tables
+from equisel.studies.comparing.result import Comparison
+from equisel.studies.comparing.text import footnotes, introduction, tables
 
 _ALL_LEVELS, _SOME_LEVELS, _NAMED_RULES = 8, 4, 3
 

@@ -17,7 +17,7 @@ from equisel.io.text.labels import FEWER_ACTIONS, looks_cut_short, number_labels
 from equisel.io.text.numbers import is_number
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import spell_label
-from equisel.studies.matches import Matches
+from equisel.studies.ranking.matches import Matches
 
 _PAYOFF = re.compile(r"\b(payoff|utility|profit|u ?\d)")
 _COST = re.compile(r"\b(costs?|loss|penalty|regret|rank|years|delay|latency)\b")

@@ -8,10 +8,10 @@ from equisel.games.play import Play
 from equisel.numerics.limits import require_memory
 from equisel.rules.choice import Choice
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.local_pool import local_pool
-from equisel.rules.pooled_revision import Pooled
 from equisel.rules.sampling.chooser import new_chooser, widths
+from equisel.rules.sampling.local_pool import local_pool
 from equisel.rules.sampling.one_reviser import EagerReviser, OneReviser, typical_influence
+from equisel.rules.sampling.pooled_revision import Pooled
 from equisel.rules.sampling.several_revisers import RevisingCrowds, SeveralRevisers
 
 

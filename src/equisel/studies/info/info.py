@@ -14,7 +14,7 @@ from equisel.games.potential_kinds import improvement_cycle, potential_weights
 from equisel.games.profiles import Profiles
 from equisel.games.squares import sample_witness
 from equisel.numerics.limits import MOST_STATES
-from equisel.studies.info_result import Info, Listing
+from equisel.studies.info.result import Info, Listing
 
 _MOST_PAYOFFS = 10**8
 """A game with more choices than this, over all its states, is enumerated only on request."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.simulation.estimate import mean_of, proportion_of
+from equisel.studies.comparing.outcome import MOST_LISTED, FirstEquilibrium
+from equisel.studies.comparing.solved import Figures
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import MOST_LISTED, FirstEquilibrium
 from equisel.studies.setting import can_list
-from equisel.studies.solved import Figures
 from equisel.studies.trials import Trials, at_level
 
 

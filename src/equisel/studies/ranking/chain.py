@@ -24,7 +24,7 @@ from equisel.numerics.ticks import Scale, settle
 from equisel.process.revision_chain import RevisionChain
 from equisel.rules.choice import Choice, Menu, Slate
 from equisel.rules.fixation import Fixation, FixationAcceptance
-from equisel.studies.matches import Matches, numbered_seats
+from equisel.studies.ranking.matches import Matches, numbered_seats
 
 # Exponents past the first start to swamp the factors beside them, and past the second leave none.
 _LARGE_EXPONENT, _LARGEST_EXPONENT = 1e5, 1e14

@@ -15,13 +15,13 @@ from equisel.numerics.spelling import (
 from equisel.rules.binary_log_linear import BinaryLogLinear
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
+from equisel.studies.comparing.outcome import MOST_LISTED, Outcome
+from equisel.studies.comparing.verdict import spell_states, trap_rows
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import MOST_LISTED, Outcome
 from equisel.studies.setting import spell_start, welfare_span
-from equisel.studies.verdict import spell_states, trap_rows
 
 if TYPE_CHECKING:
-    from equisel.studies.comparison import Comparison
+    from equisel.studies.comparing.result import Comparison
 
 _EQUILIBRIA, _TRAPS, _SCATTERED = 4, 3, 0.05
 _MOST_DIGITS = 14

@@ -16,12 +16,12 @@ from equisel.progress import task
 from equisel.rules.memory import MemoryRule
 from equisel.rules.names import parse_rules
 from equisel.rules.rule import Rule
-from equisel.studies.comparison import Comparison
-from equisel.studies.outcome import Outcome
+from equisel.studies.comparing.outcome import Outcome
+from equisel.studies.comparing.result import Comparison
+from equisel.studies.comparing.simulated import simulated_figures
+from equisel.studies.comparing.solved import Figures, solved_figures, zero_noise_figures
 from equisel.studies.setting import listed_chain, starting_at
 from equisel.studies.side_by_side import side_by_side
-from equisel.studies.simulated import simulated_figures
-from equisel.studies.solved import Figures, solved_figures, zero_noise_figures
 from equisel.studies.trials import Trials, best_found, typical_loss
 
 # At the chosen temperature a typical mistake has odds of at most exp(-4), about 1 in 50, and the

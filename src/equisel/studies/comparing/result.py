@@ -9,12 +9,12 @@ from equisel.markov.states import State
 from equisel.result import Result
 from equisel.rules.names import parse_rule
 from equisel.rules.rule import Rule
-from equisel.studies.comparison_text import comparison_text
+from equisel.studies.comparing.outcome import Outcome
+from equisel.studies.comparing.text import comparison_text
+from equisel.studies.comparing.verdict import Finding, findings
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import Outcome
 from equisel.studies.setting import can_list
 from equisel.studies.trials import Best
-from equisel.studies.verdict import Finding, findings
 
 if TYPE_CHECKING:
     import pandas as pd

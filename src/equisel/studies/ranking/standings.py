@@ -10,7 +10,7 @@ from equisel.games.profiles import Profiles
 from equisel.markov.states import StateSpace
 from equisel.numerics.arrays import Floats, Longs
 from equisel.progress import task
-from equisel.studies.alpharank_chain import Contest, Law, long_run
+from equisel.studies.ranking.chain import Contest, Law, long_run
 
 # Scores tie when their logarithms are this close: a floor, and a share of their size.
 _SLACK, _ROUNDING = 1e-10, 1e-14

@@ -16,10 +16,10 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.schedules import Geometric
 from equisel.numerics.arrays import Floats
 from equisel.rules.rule import Rule
+from equisel.studies.comparing.solved import long_run_mean
 from equisel.studies.measure import Measure
 from equisel.studies.side_by_side import side_by_side
-from equisel.studies.solved import long_run_mean
-from equisel.studies.tuning import STAGES, Candidate, RuleTuning
+from equisel.studies.tuning.result import STAGES, Candidate, RuleTuning
 
 _SMALL_CHAIN = 20_000
 _PEAKS_REFINED, _WIDENINGS = 3, 4

@@ -11,9 +11,9 @@ from equisel.rules.names import parse_rules
 from equisel.rules.rule import Rule
 from equisel.studies.setting import listed_chain, starting_at
 from equisel.studies.trials import Trials, best_found, typical_loss
-from equisel.studies.tune_exact import tune_exactly
-from equisel.studies.tune_simulated import tune_by_simulation
-from equisel.studies.tuning import RuleTuning, Tuning
+from equisel.studies.tuning.exact import tune_exactly
+from equisel.studies.tuning.result import RuleTuning, Tuning
+from equisel.studies.tuning.simulated import tune_by_simulation
 
 _OBJECTIVES = ("optimal", "welfare")
 # An exact search solves the chain some tens of times.

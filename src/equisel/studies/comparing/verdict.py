@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from equisel.games.game import Game
 from equisel.numerics.spelling import plural, spell_log, spell_number, spell_some
+from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import Outcome
 from equisel.studies.setting import welfare_span
 
 # Smaller differences than these count as agreement, and the sentence says so.

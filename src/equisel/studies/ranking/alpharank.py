@@ -24,9 +24,9 @@ from equisel.numerics.spelling import (
     spell_some,
     spell_table,
 )
-from equisel.studies.alpharank_chain import Contest, long_run
-from equisel.studies.alpharank_standings import Bootstrap, Standing, standings, with_intervals
-from equisel.studies.matches import Matches
+from equisel.studies.ranking.chain import Contest, long_run
+from equisel.studies.ranking.matches import Matches
+from equisel.studies.ranking.standings import Bootstrap, Standing, standings, with_intervals
 
 if TYPE_CHECKING:
     import pandas as pd

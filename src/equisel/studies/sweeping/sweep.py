@@ -18,11 +18,11 @@ from equisel.progress import task
 from equisel.rules.names import parse_rules
 from equisel.rules.rule import Rule
 from equisel.simulation.workers import map_jobs
-from equisel.studies.compare import compare
-from equisel.studies.outcome import MEASURES
+from equisel.studies.comparing.compare import compare
+from equisel.studies.comparing.outcome import MEASURES
 from equisel.studies.setting import starting_at
-from equisel.studies.sweep_checkpoint import fingerprint, open_checkpoint
-from equisel.studies.sweep_table import Sweep
+from equisel.studies.sweeping.checkpoint import fingerprint, open_checkpoint
+from equisel.studies.sweeping.table import Sweep
 
 MOST_CELLS = 10**6
 _COLUMNS = {"rule", "temperature", "horizon", "stable", "stable_count", "critical_depth", "error"}

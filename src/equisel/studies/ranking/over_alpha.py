@@ -10,9 +10,9 @@ from equisel.markov.chain import Chain
 from equisel.numerics.spelling import spell_label, spell_log, spell_number, spell_some, spell_table
 from equisel.progress import task
 from equisel.result import Result
-from equisel.studies.alpharank import Ranking, checked_alpha, spell_notes
-from equisel.studies.alpharank_chain import Contest
-from equisel.studies.matches import Matches
+from equisel.studies.ranking.alpharank import Ranking, checked_alpha, spell_notes
+from equisel.studies.ranking.chain import Contest
+from equisel.studies.ranking.matches import Matches
 
 if TYPE_CHECKING:
     import pandas as pd

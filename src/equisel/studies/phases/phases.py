@@ -14,7 +14,7 @@ from equisel.markov.states import State
 from equisel.numerics.settings import whole_number
 from equisel.numerics.spelling import plural, spell_number, spell_table
 from equisel.result import Result
-from equisel.studies.phases_search import Sample, Search, simple_fraction
+from equisel.studies.phases.search import Sample, Search, simple_fraction
 
 if TYPE_CHECKING:
     import pandas as pd

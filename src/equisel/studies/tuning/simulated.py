@@ -15,7 +15,7 @@ from equisel.progress import task
 from equisel.simulation.estimate import mean_of, proportion_of
 from equisel.studies.measure import Measure
 from equisel.studies.trials import Trials, at_level
-from equisel.studies.tuning import STAGES, Candidate, RuleTuning
+from equisel.studies.tuning.result import STAGES, Candidate, RuleTuning
 
 _SEARCH_SHARE = 4
 

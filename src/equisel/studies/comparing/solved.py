@@ -18,8 +18,8 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.zero_noise.hierarchy import hierarchy
 from equisel.markov.zero_noise.stability import stability
 from equisel.numerics.arrays import Bools, Floats
+from equisel.studies.comparing.outcome import MOST_LISTED, FirstEquilibrium
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import MOST_LISTED, FirstEquilibrium
 from equisel.studies.setting import PATIENCE_SECONDS
 
 Figures = dict[str, Any]

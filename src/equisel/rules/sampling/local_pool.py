@@ -12,7 +12,7 @@ from equisel.numerics.arrays import Floats
 from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.dynamics import Dynamics
-from equisel.rules.pooled_revision import Pooled
+from equisel.rules.sampling.pooled_revision import Pooled
 
 
 class LocalPool(Pooled):

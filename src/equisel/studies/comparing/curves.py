@@ -17,12 +17,12 @@ from equisel.markov.states import LabelledStates
 from equisel.numerics.arithmetic import PLAIN
 from equisel.numerics.arrays import Bools, Floats
 from equisel.simulation.estimate import proportion_of
-from equisel.studies.compare import choose_temperature
-from equisel.studies.comparison import Comparison
+from equisel.studies.comparing.compare import choose_temperature
+from equisel.studies.comparing.outcome import Outcome
+from equisel.studies.comparing.result import Comparison
+from equisel.studies.comparing.solved import mean_time
 from equisel.studies.measure import Measure
-from equisel.studies.outcome import Outcome
 from equisel.studies.setting import starting_at
-from equisel.studies.solved import mean_time
 from equisel.studies.trials import Trials, at_level
 
 _T = TypeVar("_T")

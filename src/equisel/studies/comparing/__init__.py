@@ -1,0 +1,1 @@
+"""Several rules on one game, side by side."""

@@ -1,0 +1,1 @@
+"""What a game's payoffs say before any rule is chosen."""

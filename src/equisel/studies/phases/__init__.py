@@ -1,0 +1,1 @@
+"""How the stable states change with a parameter."""

@@ -1,0 +1,1 @@
+"""Agents ranked from their matches, by alpha-rank."""

@@ -1,0 +1,1 @@
+"""Grids over parameters, rules and temperatures."""

@@ -1,0 +1,1 @@
+"""The rule and the noise that do best by a deadline."""
