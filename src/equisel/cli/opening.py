@@ -20,7 +20,6 @@ def open_game(
     source: str, start: str | None = None, parameters: dict[str, Any] | None = None
 ) -> tuple[Game, Scenario]:
     """The game that GAME names, set to begin at `start`, and the settings that came with it."""
-
     scenario = open_scenario(source, parameters)
     game = scenario.subject
     if not isinstance(game, Game):
@@ -40,7 +39,6 @@ def first_rule(scenario: Scenario, rule: str | None) -> Rule:
 
 def scenario_chain(scenario: Scenario, source: str, rule: str | None) -> tuple[Chain, str]:
     """The chain that GAME is, or makes with the rule, and a line that names it."""
-
     subject, title = scenario.subject, spell_label(scenario.title or source)
     if isinstance(subject, MarkovChain):
         raise InputError(

@@ -8,8 +8,8 @@ import typer
 
 from equisel.cli.figures import figure_format, save_figure
 from equisel.cli.options import JsonOption, SeedOption
-from equisel.cli.output import show
 from equisel.cli.ranges import RANGE_HELP, parse_values
+from equisel.cli.tables import check_csv, csv_option, deliver
 from equisel.errors import InputError
 
 
@@ -45,10 +45,7 @@ def rank(
     ] = 0,
     confidence: Annotated[float, typer.Option(help="The level of those intervals.")] = 0.95,
     seed: SeedOption = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Save the agents' table as CSV."),
-    ] = None,
+    csv: Annotated[str | None, csv_option("the agents' table")] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save a figure, as SVG, PDF or PNG.")
     ] = None,
@@ -65,6 +62,7 @@ def rank(
     several = sweep or len(alphas or ()) > 1
     if several and bootstrap:
         raise InputError("intervals are for one alpha at a time: leave out --bootstrap or the rest")
+    check_csv(csv, as_json)
     if plot is not None:
         figure_format(plot)
     subject = open_scenario(source, ranking=True).subject
@@ -80,10 +78,6 @@ def rank(
     else:
         options |= {"bootstrap": bootstrap, "confidence": confidence, "seed": seed}
         result = alpharank(subject, alphas[0] if alphas else math.inf, **options)
-    if output is not None:
-        from equisel.io.csv_out import write_csv
-
-        write_csv(result.to_pandas() if several else result.agents(), output)
     if plot is not None:
         save_figure(result.plot(), plot)
-    show(result, as_json)
+    deliver(result, result.to_pandas if several else result.agents, csv, as_json)

@@ -1,7 +1,6 @@
 """``equisel simulate``: sample paths."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -15,7 +14,7 @@ from equisel.cli.options import (
     StartOption,
     ThreadsOption,
 )
-from equisel.cli.output import show
+from equisel.cli.tables import check_csv, csv_option, deliver
 from equisel.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,13 +59,7 @@ def simulate(
     skip: Annotated[bool, typer.Option(help="Skip wasted steps and flicker in traps.")] = True,
     threads: ThreadsOption = None,
     cluster: ClusterOption = None,
-    csv: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE",
-            help="Write a row for each run, or each run and recorded time; - prints it.",
-        ),
-    ] = None,
+    csv: Annotated[str | None, csv_option("the runs, or their paths if any are recorded,")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play a game under a rule, or follow a chain, many times over."""
@@ -74,10 +67,7 @@ def simulate(
     from equisel.simulation.jobs import Interrupted
     from equisel.simulation.simulate import simulate as run
 
-    if csv == "-" and as_json:
-        raise InputError("--csv - and --json both want standard output; choose one")
-    if csv not in (None, "-") and (Path(str(csv)).is_dir() or not Path(str(csv)).parent.is_dir()):
-        raise InputError(f"--csv needs a file in a folder that exists, not {csv!r}")
+    check_csv(csv, as_json)
     subject, scenario, first = _open(source, rule, start)
     T: Any = temperature if temperature is not None else scenario.temperature
     if temperature is None and not subject.has_temperature:
@@ -105,18 +95,16 @@ def simulate(
 
 def _open(source: str, rule: str | None, start: str | None) -> tuple[Any, Any, Any]:
     """What to simulate, the settings that came with it, and its start."""
+    from equisel.cli.opening import first_rule, starting
     from equisel.cli.typed_states import parse_state
     from equisel.games.game import Game
     from equisel.io.loading import open_scenario
-    from equisel.rules.names import DEFAULT_RULES
     from equisel.simulation.subjects import subject_of
 
     scenario = open_scenario(source)
     if isinstance(scenario.subject, Game):
-        game = scenario.subject
-        if start is not None:
-            game = game.named(game.title, parse_state(start, game.states))
-        return subject_of(game, rule or (*scenario.rules, *DEFAULT_RULES)[0]), scenario, None
+        game = starting(scenario.subject, start)
+        return subject_of(game, first_rule(scenario, rule)), scenario, None
     subject = subject_of(scenario.subject, rule)
     first = scenario.start if start is None else parse_state(start, scenario.subject.states)
     return subject, scenario, first
@@ -140,9 +128,4 @@ def _goal(until: list[str] | None, subject: Any) -> Any:
 
 
 def _deliver(result: "Runs", csv: str | None, as_json: bool) -> None:
-    if csv is not None:
-        from equisel.io.csv_out import write_csv
-
-        write_csv(result.to_pandas("paths" if result.recorded else "runs"), csv)
-    if csv != "-":
-        show(result, as_json)
+    deliver(result, lambda: result.to_pandas("paths" if result.recorded else "runs"), csv, as_json)

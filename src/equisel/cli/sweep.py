@@ -15,8 +15,8 @@ from equisel.cli.options import (
     StartOption,
     ThreadsOption,
 )
-from equisel.cli.output import show
 from equisel.cli.ranges import RANGE_HELP, parse_values
+from equisel.cli.tables import PRINTED, check_csv, csv_option, deliver
 from equisel.errors import InputError
 
 
@@ -36,18 +36,14 @@ def sweep(
     horizon: HorizonOption = None,
     start: StartOption = None,
     seed: SeedOption = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Save the table as CSV. Until it is whole, cells are saved in FILE.checkpoint.",
-        ),
-    ] = None,
+    csv: Annotated[str | None, csv_option("the table")] = None,
     checkpoint: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save cells here as they finish, and resume from it."),
+        typer.Option(
+            metavar="FILE",
+            help="Save cells here as they finish, and resume from it. Default: the CSV's name "
+            "and .checkpoint, until the table is whole.",
+        ),
     ] = None,
     threads: ThreadsOption = None,
     cluster: ClusterOption = None,
@@ -55,17 +51,14 @@ def sweep(
 ) -> None:
     """Run a grid over rules, temperatures and parameters. Run it again to resume."""
     from equisel.cli.opening import open_game
-    from equisel.io.csv_out import write_csv
     from equisel.io.loading import open_scenario
     from equisel.simulation.cluster import connect
     from equisel.studies.sweeping.sweep import sweep as run
 
-    piped = str(output) == "-"
-    if piped and as_json:
-        raise InputError("standard output can take the CSV or the JSON, but not both")
-    if output is not None and checkpoint is not None and output.resolve() == checkpoint.resolve():
+    check_csv(csv, as_json)
+    if csv is not None and checkpoint is not None and Path(csv).resolve() == checkpoint.resolve():
         raise InputError("the table and the checkpoint need a file each")
-    interim = None if output is None or piped or checkpoint else Path(f"{output}.checkpoint")
+    interim = None if csv in (None, PRINTED) or checkpoint else Path(f"{csv}.checkpoint")
     parameters = _parameters(vary or [])
     scenario = open_scenario(source, {name: values[0] for name, values in parameters.items()})
     with connect(cluster) as executor:
@@ -80,12 +73,9 @@ def sweep(
             threads=threads,
             executor=executor,
         )
-    if output is not None:
-        write_csv(result.to_pandas(), str(output))
+    deliver(result, result.to_pandas, csv, as_json)
     if interim is not None and not result.refused:
         interim.unlink()
-    if not piped:
-        show(result, as_json)
 
 
 def _parameters(settings: list[str]) -> dict[str, list[Any]]:

@@ -6,13 +6,13 @@ from equisel.errors import InputError
 from equisel.games.counts import Counts
 from equisel.games.space import GameSpace
 from equisel.markov.states import StateSpace
+from equisel.markov.zero_noise.reading import read_space
 from equisel.numerics.spelling import plural, spell_some
 
 
 def parse_state(text: str, states: StateSpace) -> Any:
     """A state as it is printed or typed: ``(S, H)``, ``S,H``, ``0110``. ``random`` is None."""
-
-    states = states.projection.profiles if states.projection else states
+    states = read_space(states)
     if text in states:
         return text
     if text.strip().lower() == "random":
