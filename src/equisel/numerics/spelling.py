@@ -96,3 +96,9 @@ def spell_table(rows: Sequence[Sequence[str]], left: int = 1, indent: str = "  "
 
 def cut_short(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def spell_fitting(items: Sequence[str], total: int, width: int) -> str | None:
+    """`spell_some` of as many of the items as fit in `width` characters; None if not one does."""
+    spellings = (spell_some(items[:shown], total) for shown in range(len(items), 0, -1))
+    return next((text for text in spellings if len(text) <= width), None)

@@ -78,7 +78,12 @@ def shortened(text: str, most: int) -> str:
 
 def plain(text: str, most: int = 40) -> str:
     """A user's label, cut short, that Matplotlib will neither typeset nor drop from a legend."""
-    return ("\u200b" if text.startswith("_") else "") + shortened(text, most).replace("$", r"\$")
+    return ("\u200b" if text.startswith("_") else "") + literal(shortened(text, most))
+
+
+def literal(text: str) -> str:
+    """Matplotlib typesets whatever lies between two dollar signs."""
+    return text.replace("$", r"\$")
 
 
 def line_styles() -> Iterator[dict[str, Any]]:
@@ -89,7 +94,7 @@ def line_styles() -> Iterator[dict[str, Any]]:
 
 def add_note(figure: Figure, note: str) -> None:
     """A line under the figure, such as what was left out of it."""
-    lines = textwrap.fill(note, int(figure.get_figwidth() * 14)).replace("$", r"\$")
+    lines = literal(textwrap.fill(note, int(figure.get_figwidth() * 14)))
     figure.supxlabel(lines, x=0.01, ha="left", fontsize=8.5, color="#555555")
 
 

@@ -19,7 +19,7 @@ from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats
 from equisel.numerics.spelling import spell_count, spell_number
 from equisel.plot.canvas import COLOURS, INK, add_note, drawing, new_figure, plain, round_ticks
-from equisel.plot.diagram import Arrow, Node, draw_diagram, on_circle
+from equisel.plot.diagram import Arrow, Node, draw_diagram, in_unit_square, on_circle
 
 _WELLS, _CLASSES, _NODES, _ARROWS = 12, 8, 9, 24
 
@@ -105,8 +105,7 @@ def _tree_places(tree: dict[int, int], count: int) -> Floats:
         return places[node, 0]
 
     place(0, 0)
-    extent = np.ptp(places, axis=0)
-    return np.where(extent > 0, (places - places.min(axis=0)) / np.maximum(extent, 1e-9), 0.5)
+    return in_unit_square(places)
 
 
 @drawing(Level, "graph")

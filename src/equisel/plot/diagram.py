@@ -13,7 +13,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
 from equisel.numerics.arrays import Floats
-from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, new_figure, plain, shortened
+from equisel.plot.canvas import COLOURS, FAINT, INK, add_note, literal, new_figure, plain, shortened
 
 _SHORT, _LETTERS = 10, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _KEY_WIDTH = 54
@@ -71,7 +71,7 @@ def _attempt(
 ) -> tuple[Figure, list[Arrow]]:
     """The figure, and the arrows whose labels found no room."""
     lines = [
-        line.replace("$", r"\$")
+        literal(line)
         for entry in key
         for line in textwrap.wrap(shortened(entry, 3 * _KEY_WIDTH), _KEY_WIDTH, **_HANGING)
     ]
@@ -142,6 +142,13 @@ def on_circle(count: int, arrows: Sequence[Arrow] = ()) -> Floats:
         if length() > before - 1e-9:
             places[[one, other]] = places[[other, one]]
     return places
+
+
+def in_unit_square(places: Floats) -> Floats:
+    extent = np.ptp(places, axis=0)
+    return np.where(
+        extent > 0, (places - places.min(axis=0)) / np.where(extent > 0, extent, 1), 0.5
+    )
 
 
 def _draw_node(axes: Axes, node: Node, place: Floats) -> Text:

@@ -17,7 +17,7 @@ from equisel.markov.states import State
 from equisel.numerics.arrays import Floats
 from equisel.numerics.spelling import spell_count, spell_label
 from equisel.plot.canvas import COLOURS, FAINT, add_legend, add_note, drawing, new_figure, plain
-from equisel.plot.diagram import Arrow, Node, draw_diagram, on_circle
+from equisel.plot.diagram import Arrow, Node, draw_diagram, in_unit_square, on_circle
 
 _MOST_PLAYERS, _MOST_PLACES = 150, 16
 
@@ -84,7 +84,9 @@ def roads(game: RoadGame, state: State = None) -> Figure:
             graph.add_edge(*road[:2])
             kept.append(road)
     number, given = {place: k for k, place in enumerate(graph)}, game.positions
-    places = _unit_square(np.array([given[place] for place in graph])) if given else _layout(graph)
+    places = (
+        in_unit_square(np.array([given[place] for place in graph])) if given else _layout(graph)
+    )
     arrows = [
         Arrow(
             number[road[0]],
@@ -104,11 +106,4 @@ def roads(game: RoadGame, state: State = None) -> Figure:
 def _layout(graph: Any) -> Floats:
     connected = len(graph) > 2 and nx.is_connected(graph)
     places = nx.kamada_kawai_layout(graph) if connected else nx.spring_layout(graph, seed=0)
-    return _unit_square(np.array([places[node] for node in graph]))
-
-
-def _unit_square(places: Floats) -> Floats:
-    extent = np.ptp(places, axis=0)
-    return np.where(
-        extent > 0, (places - places.min(axis=0)) / np.where(extent > 0, extent, 1), 0.5
-    )
+    return in_unit_square(np.array([places[node] for node in graph]))

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from equisel.numerics.logs import exp_or_inf
 from equisel.numerics.spelling import spell_log, spell_number
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Measure:
 
     @classmethod
     def from_log(cls, log: float) -> "Measure":
-        return cls(math.exp(log) if log < 709.78 else math.inf, exact_log=log)
+        return cls(exp_or_inf(log), exact_log=log)
 
     @classmethod
     def of(cls, estimate: "Estimate") -> "Measure":

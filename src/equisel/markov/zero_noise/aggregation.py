@@ -14,7 +14,7 @@ from equisel.markov.chain import CostGraph
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates
 from equisel.markov.zero_noise.nesting import Nesting
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import inlined, kernel
 from equisel.progress import task
@@ -32,7 +32,7 @@ def aggregate(nesting: Nesting, well: int, tight: CostGraph, owners: Ints) -> Fl
     first, size = int(nesting.first[well]), len(tight.starts) - 1
     order = np.argsort(owners, kind="stable")
     moves = np.empty(len(order), _MOVE)
-    moves["source"] = np.repeat(np.arange(first, first + size), np.diff(tight.starts))[order]
+    moves["source"] = rows_of(tight.starts)[order] + first
     moves["target"], moves["rate"] = tight.targets[order] + first, -tight.costs[order]
     bounds = np.searchsorted(owners[order], np.arange(well + 2))
     cycles = np.zeros(well + 1, _CYCLE)

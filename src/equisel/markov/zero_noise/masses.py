@@ -16,6 +16,7 @@ from equisel.markov.zero_noise.reversibility import unbalanced_move
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import kernel
 from equisel.numerics.limits import require_memory
+from equisel.numerics.logs import log_sum
 from equisel.numerics.ticks import Scale
 
 # Logarithms of prefactors are moderate numbers, summed along paths.
@@ -31,7 +32,7 @@ def log_limiting_masses(chain: Chain) -> Floats:
         well = int(nesting.around(stable)[0])
         prefactors = _log_prefactors(chain, well)[nesting.position[stable] - nesting.first[well]]
         prefactors -= prefactors.max()
-        logs[stable] = prefactors - np.log(np.exp(prefactors).sum())
+        logs[stable] = prefactors - log_sum(prefactors)
     return logs
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Longs
+from equisel.numerics.spelling import spell_fitting, spell_some
 
 
 def read_space(states: StateSpace) -> StateSpace:
@@ -26,5 +27,5 @@ def read_states(states: StateSpace, indices: Any) -> list[State]:
 def spell_states(states: StateSpace, indices: Any, most: int = 4, width: int = 64) -> str:
     """As many of the first `most` as fit in `width` characters, and at least one."""
     space, read = read_space(states), read_indices(states, indices)
-    spellings = (space.spell_indices(read, shown) for shown in range(min(most, len(read)), 1, -1))
-    return next((text for text in spellings if len(text) <= width), space.spell_indices(read, 1))
+    spelled = [space.spell(state) for state in space.take(read[:most])]
+    return spell_fitting(spelled, len(read), width) or spell_some(spelled[:1], len(read))

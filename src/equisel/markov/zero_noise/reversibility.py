@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from equisel.markov.chain import Chain, CostGraph
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
 from equisel.numerics.jit import kernel
 
 _SHORT_ROW = 64
@@ -33,7 +33,7 @@ def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> in
     degrees, order = np.diff(starts), None
     if degrees.max() > _SHORT_ROW:
         # In sorted rows, each search for a reverse move ends where it starts.
-        keys = np.repeat(np.arange(len(degrees)) * len(degrees), degrees) + targets
+        keys = rows_of(starts) * np.int64(len(degrees)) + targets
         order = np.argsort(keys, kind="stable")
         targets, costs = targets[order], costs[order]
     arguments = (starts, targets, costs, potential, _SLACK * tolerance, starts.copy())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from equisel.numerics.spelling import (
+    cut_short,
     paragraph,
     plural,
     spell_count,
@@ -16,7 +17,7 @@ from equisel.rules.binary_log_linear import BinaryLogLinear
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
 from equisel.studies.comparing.outcome import MOST_LISTED, Outcome
-from equisel.studies.comparing.verdict import spell_states, trap_rows
+from equisel.studies.comparing.verdict import spell_or_count, trap_rows
 from equisel.studies.measure import Measure
 from equisel.studies.setting import spell_start, welfare_span
 
@@ -56,7 +57,7 @@ def introduction(comparison: "Comparison") -> Iterator[str]:
     yield f"{spell_label(game.title) or 'The game'}: {', '.join(facts)}."
     if comparison.listed:
         optima = game.optimum_mask().nonzero()[0]
-        where = spell_states(game, game.states.take(optima[:4]), count=len(optima))
+        where = spell_or_count(game, game.states.take(optima[:4]), count=len(optima))
         yield f"The optimum has welfare {best}, at {where}."
     else:
         yield f"Too large to list, so its optimum is unknown. The best welfare found is {best}."
@@ -129,7 +130,7 @@ def _figures(comparison: "Comparison") -> Table:
 def _stable(comparison: "Comparison", outcome: Outcome) -> str:
     game, rule = comparison.game, outcome.rule
     if outcome.stable is not None:
-        return spell_states(game, outcome.stable, 22)
+        return spell_or_count(game, outcome.stable, 22)
     has_gibbs_law = rule in _GIBBS_RULES and not game.is_constrained
     return "top of the potential" if has_gibbs_law and comparison.has_potential else "unknown"
 
@@ -144,8 +145,7 @@ def _first_equilibria(comparison: "Comparison") -> Table:
     digits, unlisted = _welfare_digits(comparison), [x.unlisted_first_chance for x in outcomes]
     rows = [("Chance to be reached first", "welfare", *(x.rule.name for x in outcomes))]
     for state in shown:
-        label = comparison.game.states.spell(state)
-        label = label if len(label) <= 30 else f"{label[:27]}..."
+        label = cut_short(comparison.game.states.spell(state), 30)
         chances = (_cell(law.get(state), 4, _absent(law)) for law in laws)
         rows.append((f"  {label}", spell_number(welfares[state], digits), *chances))
     if len(welfares) > len(shown):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from equisel.games.game import Game
-from equisel.numerics.spelling import plural, spell_log, spell_number, spell_some
+from equisel.numerics.spelling import plural, spell_fitting, spell_log, spell_number
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.measure import Measure
 from equisel.studies.setting import welfare_span
@@ -33,15 +33,11 @@ def findings(game: Game, outcomes: Sequence[Outcome], optimum: str) -> Iterator[
     yield from _traps(outcomes)
 
 
-def spell_states(game: Game, states: Sequence[object], width: int = 40, count: int = 0) -> str:
+def spell_or_count(game: Game, states: Sequence[object], width: int = 40, count: int = 0) -> str:
     """As many of the states as fit, or else their number. `count` is that of a longer list."""
     count = count or len(states)
     spelled = [game.states.spell(state) for state in states[:4]]
-    for shown in range(len(spelled), 0, -1):
-        text = spell_some(spelled[:shown], count)
-        if len(text) <= width:
-            return text
-    return plural(count, "state")
+    return spell_fitting(spelled, count, width) or plural(count, "state")
 
 
 def _stable(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
@@ -51,11 +47,11 @@ def _stable(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     if all(stable == known[0][1] for _, stable in known):
         stable = known[0][1]
         # A sentence has room for one long state, which a table has not.
-        named = spell_states(game, stable, 160 if len(stable) == 1 else 40)
+        named = spell_or_count(game, stable, 160 if len(stable) == 1 else 40)
         where = "every state" if 1 < len(stable) == game.states.size else named
         yield Finding(True, f"As the noise vanishes, play ends up at {where}.")
     else:
-        ends = "; ".join(f"{name} at {spell_states(game, stable)}" for name, stable in known)
+        ends = "; ".join(f"{name} at {spell_or_count(game, stable)}" for name, stable in known)
         yield Finding(False, f"As the noise vanishes, they end up apart: {ends}.")
 
 

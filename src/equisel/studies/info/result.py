@@ -13,6 +13,7 @@ from equisel.games.space import GameSpace
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, read_only
 from equisel.numerics.spelling import (
+    cut_short,
     plural,
     spell_count,
     spell_label,
@@ -222,8 +223,7 @@ class Info(Result):
         return lines
 
     def _spell(self, state: State | None) -> str:
-        text = "none" if state is None else self.game.states.spell(state)
-        return text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."
+        return "none" if state is None else cut_short(self.game.states.spell(state), _WIDEST)
 
 
 def _spell_ratio(ratio: Fraction | float) -> str:

@@ -4,8 +4,6 @@ Omidshafiei and others, "Alpha-Rank: Multi-Agent Evaluation by Evolution" (arXiv
 """
 
 import math
-import secrets
-import textwrap
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +13,9 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.values import StateValues
-from equisel.numerics.settings import whole_number
+from equisel.numerics.settings import seed_or_new, whole_number
 from equisel.numerics.spelling import (
+    paragraph,
     plural,
     spell_label,
     spell_log,
@@ -24,14 +23,14 @@ from equisel.numerics.spelling import (
     spell_some,
     spell_table,
 )
-from equisel.studies.ranking.chain import Contest, long_run
+from equisel.studies.ranking.chain import Contest, law_at
 from equisel.studies.ranking.matches import Matches
 from equisel.studies.ranking.standings import Bootstrap, Standing, standings, with_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_AGENTS_SHOWN, _PROFILES_SHOWN, _WIDTH = 20, 5, 100
+_AGENTS_SHOWN, _PROFILES_SHOWN = 20, 5
 
 
 def alpharank(
@@ -77,8 +76,7 @@ def _bootstrap(contest: Contest, resamples: int, confidence: float, seed: int | 
     whole_number(
         resamples, f"for {confidence:.4g} confidence, bootstrap", int(2 / (1 - confidence))
     )
-    seed = secrets.randbits(32) if seed is None else whole_number(seed, "the seed")
-    return Bootstrap(resamples, float(confidence), seed)
+    return Bootstrap(resamples, float(confidence), seed_or_new(seed))
 
 
 def _repeats(contest: Contest) -> Any:
@@ -93,7 +91,7 @@ class Ranking(StateValues):
     def __init__(
         self, contest: Contest, chain: Chain, alpha: float, bootstrap: Bootstrap | None = None
     ) -> None:
-        law = long_run(chain, alpha, contest.rule.population)
+        law = law_at(chain, alpha, contest.rule.population)
         super().__init__(chain.states, logs=law.logs, name="mass", method=law.method)
         self.alpha, self.population, self.on = alpha, contest.rule.population, contest.on
         self.seats, self.bootstrap = tuple(contest.seats), bootstrap
@@ -155,7 +153,7 @@ class Ranking(StateValues):
         notes = ["A score is the long-run share of time in which an agent is played."]
         if any(row.height for row in self.standings):
             notes.append("A score vanishes like exp(-alpha * height), so a lower height is better.")
-        return "\n\n".join([*parts, spell_notes([*notes, *self.notes])])
+        return "\n\n".join([*parts, "\n".join(map(paragraph, [*notes, *self.notes]))])
 
     def _spell_seat(self, seat: str | None) -> str:
         found = self.of_seat(seat)
@@ -179,10 +177,6 @@ class Ranking(StateValues):
         labels = map(self.states.spell, self.states.take(top))
         rows = [(label, spell_log(log, 4)) for label, log in zip(labels, logs[top], strict=True)]
         return f"Most played, of {plural(played, 'profile')} with any mass\n{spell_table(rows)}"
-
-
-def spell_notes(notes: Any) -> str:
-    return "\n".join(textwrap.fill(note, _WIDTH, break_on_hyphens=False) for note in notes)
 
 
 def _spell_intervals(row: Standing) -> list[str]:

@@ -183,7 +183,7 @@ class Law(NamedTuple):
     method: str
 
 
-def long_run(chain: Chain, alpha: float, population: int) -> Law:
+def law_at(chain: Chain, alpha: float, population: int) -> Law:
     graph = chain.graph
     exponent = alpha * float(graph.scale.value(graph.costs.max(initial=0)))
     if alpha < math.inf and exponent <= _LARGE_EXPONENT:

@@ -7,10 +7,17 @@ from typing import TYPE_CHECKING, Any
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
-from equisel.numerics.spelling import spell_label, spell_log, spell_number, spell_some, spell_table
+from equisel.numerics.spelling import (
+    paragraph,
+    spell_label,
+    spell_log,
+    spell_number,
+    spell_some,
+    spell_table,
+)
 from equisel.progress import task
 from equisel.result import Result
-from equisel.studies.ranking.alpharank import Ranking, checked_alpha, spell_notes
+from equisel.studies.ranking.alpharank import Ranking, checked_alpha
 from equisel.studies.ranking.chain import Contest
 from equisel.studies.ranking.matches import Matches
 
@@ -116,7 +123,7 @@ class Rankings(Result, Sequence[Ranking]):
             if self.holds_from == last.alpha:
                 verdict = f"Some lead {end} does not yet hold at {spell_number(self[-2].alpha)}."
             notes.insert(0, verdict)
-        return "\n\n".join([*parts, spell_notes(notes)]).rstrip()
+        return "\n\n".join([*parts, "\n".join(map(paragraph, notes))]).rstrip()
 
     def _spell_seat(self, seat: str | None) -> str:
         order = list(self[-1].ranks(seat))

@@ -9,8 +9,9 @@ from equisel.games.counts import Counts
 from equisel.games.profiles import Profiles
 from equisel.markov.states import StateSpace
 from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.logs import log_sum
 from equisel.progress import task
-from equisel.studies.ranking.chain import Contest, Law, long_run
+from equisel.studies.ranking.chain import Contest, Law, law_at
 
 # Scores tie when their logarithms are this close: a floor, and a share of their size.
 _SLACK, _ROUNDING = 1e-10, 1e-14
@@ -62,7 +63,7 @@ def with_intervals(
     with task("Resampling matches", bootstrap.resamples) as advance:
         for resample in range(bootstrap.resamples):
             chain = contest.chain(generator)
-            law = long_run(chain, alpha, contest.rule.population)
+            law = law_at(chain, alpha, contest.rule.population)
             logs[resample], _, ranks[resample] = _by_agent(contest, chain.states, law)
             advance(1)
     tail = (1 - bootstrap.confidence) / 2
@@ -88,7 +89,7 @@ def _by_agent(contest: Contest, states: StateSpace, law: Law) -> tuple[Floats, F
     seats = []
     for seat in range(len(contest.agents)):
         logs, lowest = _of_seat(states, law.logs, heights, seat)
-        logs = np.minimum(_log_totals(logs), 0)
+        logs = np.minimum(log_sum(logs), 0)
         seats.append((logs, lowest, _ranks(logs, lowest, law.tolerance)))
     logs, lowest, ranks = map(np.concatenate, zip(*seats, strict=True))
     return logs, lowest, ranks
@@ -106,12 +107,6 @@ def _of_seat(states: StateSpace, logs: Floats, heights: Floats, seat: int) -> tu
         for values in (logs, heights)
     )
     return logs, heights.min(axis=1)
-
-
-def _log_totals(logs: Floats) -> Floats:
-    highest = np.nan_to_num(logs.max(axis=1))
-    with np.errstate(divide="ignore"):
-        return highest + np.log(np.exp(logs - highest[:, None]).sum(axis=1))
 
 
 def _ranks(logs: Floats, heights: Floats, tolerance: float) -> Longs:

@@ -2,7 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from equisel.numerics.spelling import plural, spell_label, spell_log, spell_number, spell_table
+from equisel.numerics.spelling import (
+    cut_short,
+    plural,
+    spell_label,
+    spell_log,
+    spell_number,
+    spell_table,
+)
 from equisel.result import Result
 
 if TYPE_CHECKING:
@@ -82,7 +89,7 @@ class Sweep(Result):
 
 def _spell_word(value: Any) -> str:
     text = spell_number(value) if isinstance(value, float) else spell_label(value)
-    return "-" if value is None else text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+    return "-" if value is None else cut_short(text, _LONGEST)
 
 
 def _spell_figure(row: dict[str, Any], name: str) -> str:

@@ -1,0 +1,60 @@
+"""The figure of simulated runs."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from equisel.errors import InputError
+from equisel.numerics.spelling import plural
+from equisel.plot.canvas import (
+    COLOURS,
+    add_legend,
+    add_note,
+    drawing,
+    line_styles,
+    new_figure,
+    round_ticks,
+)
+from equisel.simulation.runs import Runs
+
+
+@drawing(Runs, "runs")
+def runs(result: Runs) -> Figure:
+    """The first number that was recorded; or else the runs' stopping times, or final welfare."""
+    figure = new_figure()
+    axes, count = figure.subplots(), plural(len(result.steps), "run")
+    paths = [name for name, path in result.recorded.items() if path.dtype.kind == "f"]
+    if paths:
+        add_note(figure, f"Over {count}{_draw_path(figure, axes, result, paths[0])}")
+    elif result.stopped.any():
+        times = np.sort(result.steps[result.stopped])
+        axes.step([0, *times], np.arange(len(times) + 1) / len(result.steps), where="post")
+        axes.set(title="Share of runs that have stopped", xlabel="steps (revision opportunities)")
+        axes.set_ylim(-0.02, 1.02)
+        add_note(figure, f"Cut off: {len(result.steps) - len(times):,} of {count}.")
+    elif np.isfinite(result.welfare).any():
+        axes.hist(result.welfare[np.isfinite(result.welfare)], bins=20)
+        axes.set(title="Welfare at the end", xlabel="welfare", ylabel="runs")
+    else:
+        raise InputError(
+            "these runs have no welfare, and none has stopped, so there is nothing to draw; "
+            "pass record='occupancy', and draw their occupancy"
+        )
+    round_ticks(axes.xaxis)
+    return figure
+
+
+def _draw_path(figure: Figure, axes: Axes, result: Runs, name: str) -> str:
+    """A line for each entry of a recorded value. Returns the rest of the note."""
+    mean, low, high = result.mean_path(name)
+    entries = list(np.ndindex(mean.shape[1:]))
+    for entry, style in zip(entries[: len(COLOURS)], line_styles(), strict=False):
+        label, at = f"{name}[{', '.join(map(str, entry))}]", (slice(None), *entry)
+        axes.plot(result.times, mean[at], label=label, **style)
+        axes.fill_between(result.times, low[at], high[at], color=style["color"], alpha=0.25, lw=0)
+    axes.set(title=f"Mean {name}", xlabel="steps (revision opportunities)")
+    round_ticks(axes.yaxis)
+    if len(entries) > 1:
+        add_legend(figure, axes)
+    note = ", with a 95% interval." if len(result.steps) > 1 else "."
+    return note + f" Shown: {len(COLOURS)} of {len(entries):,}." * (len(entries) > len(COLOURS))
