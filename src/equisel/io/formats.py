@@ -59,9 +59,10 @@ def _read(text: str, suffix: str, reading: Reading) -> Contents:
 def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
     from equisel.games.game import Game
     from equisel.io.graphs.edge_lists import is_edge_list, read_edge_list, without_attributes
-    from equisel.io.tables.matrix import has_matching_sides, read_matrix
+    from equisel.io.tables.finding import read_table
+    from equisel.io.tables.matrix import has_matching_sides
+    from equisel.io.tables.matrix_kinds import read_matrix
     from equisel.io.tables.rows import looks_like_rows, read_rows
-    from equisel.io.tables.table import read_table
 
     kind = reading.kind
     _check_kind(kind, _GRAPHS if lists_edges else (*_GAMES, *_GRAPHS))

@@ -17,7 +17,7 @@ from equisel.io.text.numbers import spell_exactly
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import StateSpace
-from equisel.numerics.arrays import Longs
+from equisel.numerics.arrays import rows_of
 from equisel.numerics.limits import require_states
 from equisel.result import Result
 
@@ -98,7 +98,7 @@ def _table(thing: Any) -> "pd.DataFrame":
         columns = _move_columns(thing.states, entries.row, entries.col, entries.data, 0.0)
         return pd.DataFrame(dict(zip(("from", "to", "probability"), columns, strict=True)))
     starts, targets, costs, scale = thing.graph
-    sources = np.repeat(np.arange(thing.states.size), np.diff(starts))
+    sources = rows_of(starts)
     columns = _move_columns(thing.states, sources, targets, spell_exactly(costs, scale), "0")
     frame = pd.DataFrame(dict(zip(("from", "to", "cost"), columns, strict=True)))
     return frame if scale.exact else frame.assign(tie_tolerance=scale.value(scale.tolerance))
@@ -121,7 +121,7 @@ def _profile_columns(game: Game) -> dict[str, Any]:
     return columns
 
 
-def _move_columns(states: StateSpace, sources: Longs, targets: Any, values: Any, zero: Any) -> Any:
+def _move_columns(states: StateSpace, sources: Any, targets: Any, values: Any, zero: Any) -> Any:
     """Where the moves alone would lose a state or their order, each state first stays put."""
     names, ends = _names(states), np.column_stack([sources, targets]).ravel()
     seen, firsts = np.unique(ends, return_index=True)

@@ -12,7 +12,8 @@ from equisel.errors import InputError
 from equisel.io.disk import line_at
 from equisel.io.graphs.edges import Edges
 from equisel.io.reading import Reading
-from equisel.io.tables.table import Table, read_table
+from equisel.io.tables.finding import read_table
+from equisel.io.tables.table import Table
 from equisel.numerics.spelling import plural, spell_count
 
 MOST_UNUSED_ROWS = 10**6

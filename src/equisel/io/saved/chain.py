@@ -10,6 +10,7 @@ from equisel.io.text.labels import as_state
 from equisel.markov.chain import Chain
 from equisel.markov.cost_chain import CostChain, cost_graph
 from equisel.markov.states import LabelledStates
+from equisel.numerics.arrays import rows_of
 from equisel.numerics.ticks import LARGEST, Scale
 
 
@@ -22,7 +23,7 @@ def chain_fields(chain: Chain) -> dict[str, Any]:
     starts, targets, costs, scale = chain.graph
     return {
         "states": list(chain.states),
-        "sources": np.repeat(np.arange(chain.states.size), np.diff(starts)),
+        "sources": rows_of(starts),
         "targets": targets,
         "costs": costs,
         "potential": chain.potential(),

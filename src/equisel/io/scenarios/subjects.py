@@ -143,8 +143,8 @@ def _graph(value: Any, folder: Path) -> Any:
 
 def _numbers(key: str, table: dict[str, Any], folder: Path) -> Any:
     """A file of plain numbers. One column is a list, and for energies a mapping by row label."""
+    from equisel.io.tables.finding import read_table
     from equisel.io.tables.matrix import find_matrix
-    from equisel.io.tables.table import read_table
 
     path, reading = _locate(table, folder)
     with naming(path):

@@ -1,4 +1,4 @@
-"""Tables that are matrices, with or without labels along their sides."""
+"""A matrix in a table: which cells are its entries, and which its labels."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,27 +7,21 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.games.families.table import common_payoff, normal_form, symmetric
-from equisel.games.game import Game
-from equisel.io.graphs.edges import NO_MOVE, Edges
+from equisel.io.graphs.edges import Edges
 from equisel.io.tables.table import Table
-from equisel.io.text.labels import distinct_labels, read_labels
+from equisel.io.text.labels import (
+    distinct_labels,
+    read_labels,
+)
 from equisel.io.text.numbers import is_number
 
-_BLANKS = {"", "-", "–", "—"}
-_GAPS = {*_BLANKS, *NO_MOVE, "nan", "NaN", "NA", "n/a", "N/A"}
+BLANKS = {"", "-", "–", "—"}
 _DIGITS = r"[-+−–]?[\d.,/]+(?:e[-+]?\d+)?"
-_PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
-_COMMA_NUMBER = re.compile(
-    r"[-+−–]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}((,\d{3})+\.|(\.\d{3})+,)\d+)", re.IGNORECASE
-)
-_SPACED_NUMBER = re.compile(r"-?(\d{1,3} \d{3}|\d+ \d+/\d+)")
+PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum)", re.IGNORECASE)
 _CORNER_WORD = re.compile(r"payoffs?|utility|strateg(y|ies)|costs?|probability|from to|to from")
-_RECTANGULAR = ("common-payoff", "zero-sum")
-_CORNERS = {"from to": "transitions", "probability": "transitions", "cost": "costs"}
-_SAMPLE = 10_000
-_NEARLY_ONE = 0.02
+SAMPLE = 10_000
+NEARLY_ONE = 0.02
 
 
 @dataclass(frozen=True)
@@ -93,7 +87,7 @@ class Matrix:
             return False
         values = self.table.numbers([text or "0" for text in texts], locate, exact=False)
         lines = np.moveaxis(values.reshape(self.cells.shape), axis, 0)
-        blur = _NEARLY_ONE * np.abs(lines).max(axis=0)
+        blur = NEARLY_ONE * np.abs(lines).max(axis=0)
         given = np.take(self.cells, -1, axis) != ""
         return bool(
             given.any() and (np.abs(lines[:-1].sum(axis=0) - lines[-1]) <= blur)[given].all()
@@ -123,7 +117,7 @@ def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
     named_top, named_side = (bool(x) and not any(map(_is_entry, x)) for x in (top, side))
     if _is_entry(corner):
         has_top = has_side = False
-    elif not (named_top or named_side) and set(cells.diagonal()) <= _BLANKS:
+    elif not (named_top or named_side) and set(cells.diagonal()) <= BLANKS:
         if corner == "" and has_matching_sides(table) and len(set(top)) == len(top):
             raise InputError(
                 f"{table.place(0)} could hold labels or entries; put a word in the corner if "
@@ -154,9 +148,9 @@ def _frames_pairs(cells: Any) -> bool:
     """Whether pairs fill all but the first row and column, whose numbers are then labels."""
     if cells[0, 0] == "":
         return _has_pairs(cells[1:, 1:])
-    inner = cells[1:, 1:].flat[:_SAMPLE].tolist()
+    inner = cells[1:, 1:].flat[:SAMPLE].tolist()
     framed = not (_has_pairs(cells[0]) or _has_pairs(cells[:, 0]))
-    return framed and len(inner) > 1 and all(map(_PAIR.fullmatch, inner))
+    return framed and len(inner) > 1 and all(map(PAIR.fullmatch, inner))
 
 
 def _has_numbered_rows(table: Table, side: list[str], any_shape: bool) -> bool:
@@ -191,123 +185,9 @@ def _has_numbered_side(table: Table, top: list[str], side: list[str]) -> bool:
     return False
 
 
-def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
-    """`hint` is the kind to take where the numbers alone leave it open."""
-    matrix = find_matrix(table, kind in _RECTANGULAR).without_totals()
-    corner = table.names[0] if matrix.rows[0] and matrix.columns[0] else ""
-    kind = kind or _CORNERS.get(corner.removesuffix("s"))
-    if corner == "to from" and kind != "network":
-        raise InputError(
-            f"{table.place(0)}: the corner says to/from, and moves are read from a row to a "
-            "column; transpose the matrix if need be, and write from/to"
-        )
-    if kind == "bimatrix" or (kind is None and _is_bimatrix(matrix)):
-        return _bimatrix(matrix)
-    actions = [matrix.row_labels, matrix.column_labels]
-    if kind == "common-payoff":
-        return common_payoff(matrix.numbers(), actions)
-    if kind == "zero-sum":
-        payoffs = matrix.numbers()
-        return normal_form(np.stack([payoffs, -payoffs]), actions)
-    matrix = matrix.square()
-    if kind == "costs":
-        return matrix.entries({*_BLANKS, *NO_MOVE}, exact=True).build(kind)
-    if kind in ("transitions", "network"):
-        return matrix.entries({*_BLANKS, "0"}, exact=False).without_zeros().build(kind)
-    if kind in (None, "win-rates") and not _GAPS.isdisjoint(matrix.cells.flat):
-        return _with_gaps(matrix, kind or hint)
-    payoffs = matrix.numbers()
-    if kind is None and hint is None:
-        _refuse_other_readings(payoffs.astype(np.float64), matrix.rows[0] and not matrix.columns[0])
-    return symmetric(payoffs, matrix.row_labels)
-
-
 def _is_entry(text: str) -> bool:
-    return is_number(text) or text == "∞" or _PAIR.fullmatch(text) is not None
-
-
-def _with_gaps(matrix: Matrix, kind: str | None) -> Any:
-    """Win rates often leave the diagonal empty. Any other matrix with gaps must say what it is."""
-    from equisel.io.tables.rows import from_win_rates
-
-    rates = matrix.entries(_GAPS, exact=False)
-    full = np.full(matrix.cells.shape, np.nan)
-    full[rates.sources, rates.targets] = rates.values
-    np.fill_diagonal(full, np.nan)
-    totals = (full + full.T)[np.isfinite(full + full.T)]
-    infinite = not NO_MOVE.isdisjoint(matrix.cells.flat)
-    complementary = len(totals) and np.abs(totals - 1).max() <= _NEARLY_ONE
-    if not infinite and (kind == "win-rates" or complementary):
-        return from_win_rates(rates)
-    texts, locate = matrix.table.select(matrix.rows[:, None], matrix.columns)
-    gap = next(cell for cell, text in enumerate(texts) if text in _GAPS)
-    raise InputError(
-        f"{locate(gap)}: a payoff must be a finite number, not {texts[gap] or 'blank'}. If these "
-        "are not payoffs, set kind=costs, kind=transitions or kind=win-rates"
-    )
+    return is_number(text) or text == "∞" or PAIR.fullmatch(text) is not None
 
 
 def _has_pairs(cells: Any) -> bool:
-    return any(map(_PAIR.fullmatch, cells.flat[:_SAMPLE]))
-
-
-def _is_bimatrix(matrix: Matrix) -> bool:
-    """A cell such as 3,3 is two payoffs, or else one with a decimal comma."""
-    table, sample = matrix.table, matrix.cells.flat[:_SAMPLE].tolist()
-    pairs = list(filter(_PAIR.fullmatch, sample))
-    if not pairs or table.reading.decimal:
-        return any(not is_number(text) and not re.fullmatch(r"[-\d.,]+", text) for text in pairs)
-    if all(map(_SPACED_NUMBER.fullmatch, pairs)):
-        _refuse_pair(matrix, sample, pairs[0], "set kind=bimatrix, or write it without a space")
-    if not all(map(_COMMA_NUMBER.fullmatch, pairs)):
-        return True
-    everywhere, commas = len(pairs) == len(sample), table.delimiter == ","
-    if not everywhere and not commas:
-        return False
-    # No second payoff is written 05, and no row player gets 0 whatever happens.
-    if any(re.search(r",0\d", text) for text in pairs):
-        return False
-    shares = all(text.startswith("0,") for text in pairs)
-    if shares and not commas:
-        return False
-    grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) for text in pairs)
-    oblong = len(matrix.rows) != len(matrix.columns)
-    if not everywhere or shares or grouped or not (commas or oblong):
-        _refuse_pair(matrix, sample, pairs[0], "set kind=bimatrix, decimal=comma or decimal=point")
-    return True
-
-
-def _refuse_pair(matrix: Matrix, sample: list[str], text: str, advice: str) -> None:
-    row, column = divmod(sample.index(text), len(matrix.columns))
-    place = matrix.table.place(matrix.rows[row], matrix.columns[column])
-    raise InputError(f"{place}: {text!r:.40} may be two payoffs or one number; {advice}")
-
-
-def _bimatrix(matrix: Matrix) -> Game:
-    cells, locate = matrix.table.select(matrix.rows[:, None], matrix.columns)
-    texts = [cell.strip("()[] ") for cell in cells]
-    marks = [mark for mark in (";", "|", ",", ", ", " ") if texts[0].count(mark) == 1]
-    mark = next((x for x in marks if all(text.count(x) == 1 for text in texts)), None)
-    if mark is None:
-        odd = [text.count(marks[0]) == 1 for text in texts].index(False) if marks else 0
-        raise InputError(f"{locate(odd)}: expected two payoffs, as in 3,3, not {cells[odd]!r:.40}")
-    halves = list(map(str.strip, mark.join(texts).split(mark)))
-    payoffs = matrix.table.numbers(halves, lambda half: locate(half // 2))
-    tables = np.moveaxis(payoffs.reshape(len(matrix.rows), -1, 2), 2, 0)
-    return normal_form(tables, [matrix.row_labels, matrix.column_labels])
-
-
-def _refuse_other_readings(values: Any, headed: bool) -> None:
-    if len(values) == 4 and len(np.unique(values[:, :2], axis=0)) == 4:
-        first, second = (set(column.tolist()) for column in values.T[:2])
-        if len(first) == len(second) == 2 and (first == second or headed):
-            raise InputError(
-                "the first two columns list the profiles of a 2 by 2 game, so this may be that "
-                "game or a 4 by 4 matrix; set kind=profiles or kind=symmetric"
-            )
-    for axis, lines in ((1, "rows"), (0, "columns")):
-        if values.min() >= 0 and np.abs(values.sum(axis=axis) - 1).max() <= _NEARLY_ONE:
-            raise InputError(
-                f"the {lines} sum to 1, so this may be a transition matrix or a game; "
-                "set kind=transitions or kind=symmetric"
-            )
+    return any(map(PAIR.fullmatch, cells.flat[:SAMPLE]))

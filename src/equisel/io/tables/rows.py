@@ -1,4 +1,4 @@
-"""Tables with one row for each profile, or for each match; and matrices of win rates."""
+"""Tables with one row for each profile, or for each match."""
 
 import math
 import re
@@ -10,13 +10,11 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
-from equisel.io.graphs.edges import Edges
 from equisel.io.nfg import MOST_PLAYERS
 from equisel.io.tables.table import Table
 from equisel.io.text.labels import FEWER_ACTIONS, looks_cut_short, number_labels, read_labels
 from equisel.io.text.numbers import is_number
 from equisel.numerics.limits import require_memory
-from equisel.numerics.spelling import spell_label
 from equisel.studies.ranking.matches import Matches
 
 _PAYOFF = re.compile(r"\b(payoff|utility|profit|u ?\d)")
@@ -229,20 +227,3 @@ def _from_winners(table: Table, rows: Any, seats: list[int], column: int) -> Any
             )
         won[row] = True
     return won / won.sum(axis=1, keepdims=True)
-
-
-def from_win_rates(rates: Edges) -> Matches:
-    """One match for each pair of agents. If only one triangle is given, the other is 1 less it."""
-    size = len(rates.nodes)
-    matrix = np.full((size, size), np.nan)
-    matrix[rates.sources, rates.targets] = rates.values
-    above, below = (rates.sources < rates.targets).any(), (rates.sources > rates.targets).any()
-    if above != below and rates.values.min() >= 0 and rates.values.max() <= 1:
-        matrix = np.where(np.isnan(matrix), 1 - matrix.T, matrix)
-    gaps = np.argwhere(np.isnan(matrix) & ~np.eye(size, dtype=bool))
-    if len(gaps) or size == 1:
-        x, y = (spell_label(rates.nodes[end]) for end in (gaps[0] if len(gaps) else (0, 0)))
-        raise InputError(f"the results lack the pairing {x} vs {y}. None is ever filled in")
-    pairs = np.argwhere(np.triu(~np.isnan(matrix)))
-    payoffs = matrix[pairs, pairs[:, ::-1]]
-    return Matches(np.array(rates.nodes, dtype=object)[pairs], payoffs, symmetric=True)

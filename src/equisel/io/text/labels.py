@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from equisel.numerics.arrays import Longs
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _WHOLE_FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,14})(\.0+)?|[0-9]\.[0-9]+e\+0[0-9])")
 _FORMULA = re.compile(r"'*\s*[-=+@]")
+COMMENT = re.compile(r"^[ \t]*[#%](?![^\s#%]).*", re.MULTILINE)
 FEWER_ACTIONS = "fewer actions"
 """In the heading of the first player's column, this says that the table is whole."""
 
@@ -29,6 +31,8 @@ def read_labels(texts: Iterable[str]) -> list[Any]:
         return list(map(int, texts))
     if all(map(_WHOLE_FLOAT.fullmatch, texts)) and all(float(text) % 1 == 0 for text in texts):
         return [int(float(text)) for text in texts]
+    if (joined := "".join(texts)).isascii() and "'" not in joined:
+        return texts
     return [
         unicodedata.normalize("NFC", text[text[:1] == "'" and bool(_FORMULA.match(text)) :])
         for text in texts
@@ -38,12 +42,21 @@ def read_labels(texts: Iterable[str]) -> list[Any]:
 def number_labels(texts: list[str]) -> tuple[list[Any], Longs]:
     """The distinct labels, and the index of each text. Whole numbers ascend; text comes in order
     of first appearance."""
-    distinct = list(dict.fromkeys(texts))
-    read = read_labels(distinct)
-    labels = sorted(read) if read and isinstance(read[0], int) else list(dict.fromkeys(read))
-    place = dict(zip(labels, range(len(labels)), strict=True))
-    index = dict(zip(distinct, map(place.__getitem__, read), strict=True))
-    return labels, np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+    # Each look-up in a large dictionary misses the cache, so each text is looked up only once.
+    seen: dict[str, int] = {}
+    firsts = np.fromiter(map(seen.setdefault, texts, count()), np.int64, len(texts))
+    indices = (np.cumsum(firsts == np.arange(len(texts))) - 1)[firsts]
+    spellings = list(seen)
+    labels = read_labels(spellings)
+    if labels == spellings:
+        return labels, indices
+    # Two spellings, such as 1 and 1.0, may be one label.
+    if isinstance(labels[0], int):
+        numbers, places = np.unique(labels, return_inverse=True)
+        return numbers.tolist(), places[indices]
+    index: dict[str, int] = {}
+    places = np.array([index.setdefault(label, len(index)) for label in labels])
+    return list(index), places[indices]
 
 
 def distinct_labels(labels: list[Any]) -> list[Any]:

@@ -1,0 +1,101 @@
+"""Delimited text, cut into rows of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, repeat
+from typing import Any
+
+import numpy as np
+
+from equisel.errors import InputError
+from equisel.io.text.labels import COMMENT
+from equisel.numerics.arrays import Longs
+
+_DELIMITERS = "\t;|,"
+SAMPLE_LINES = 40
+_MARKDOWN_RULE = re.compile(r"^[ |:]*+---[-: ]*+\|[-:| ]*+$", re.MULTILINE)
+_BARE_PAIR = re.compile(r"(^|[, ])(\([-+\d./e ]+,[-+\d./e ]+\))(?=[, ]|$)", re.MULTILINE)
+_SPACED_PAIRS = re.compile(r" *+([^\s,]++ ++)?([-+\d./]++,[-+\d./]++( ++|$)){2,}")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Rows of any lengths, in one array: row x is `texts[starts[x]:starts[x + 1]]`."""
+
+    texts: Any
+    starts: Longs
+    lines: Longs
+    """The first line of each row, from 1."""
+    delimiter: str
+
+    def row(self, number: int) -> list[str]:
+        return self.texts[self.starts[number] : self.starts[number + 1]].tolist()
+
+
+def read_cells(text: str, delimiter: str | None) -> Cells:
+    """Each cell is stripped. Comments and Markdown's rules become blank rows."""
+    if "#" in text or "%" in text:
+        text = COMMENT.sub("", text)
+    if "---" in text:
+        text = _MARKDOWN_RULE.sub("", text)
+    if "(" in text and '"' not in text and not any(mark in text for mark in _DELIMITERS[:-1]):
+        text = _BARE_PAIR.sub(r'\1"\2"', text)
+    delimiter = delimiter or _delimiter(text)
+    lines = text.split("\n")
+    if delimiter == " ":
+        lines = [line.strip().replace("\t", " ") for line in lines]
+    plain = '"' not in text and max(map(len, lines)) <= csv.field_size_limit()
+    texts, widths, firsts = (_split_plain if plain else _split_quoted)(lines, delimiter)
+    stripped = np.fromiter(map(str.strip, texts), object, len(texts))
+    return Cells(stripped, np.cumsum(np.r_[0, widths], dtype=np.int64), firsts, delimiter)
+
+
+def _delimiter(text: str) -> str:
+    """The one that cuts most lines into the same number of cells, or else spaces."""
+    sample = islice(re.finditer(r"^.*\S.*", text, re.MULTILINE), SAMPLE_LINES)
+    lines = [re.sub(r'"[^"]*("|$)', "x", line[0]) for line in sample]
+
+    if 2 * sum(bool(_SPACED_PAIRS.fullmatch(line)) for line in lines) >= len(lines):
+        return " "
+
+    def agreeing(delimiter: str) -> tuple[bool, int]:
+        counts = Counter(filter(None, (line.count(delimiter) for line in lines)))
+        return 2 * counts.total() >= len(lines), max(counts.values(), default=0)
+
+    best = max(_DELIMITERS, key=agreeing)
+    spaced = sum(len(line.split()) > 1 for line in lines)
+    return best if agreeing(best)[0] or spaced <= agreeing(best)[1] else " "
+
+
+def _split_plain(lines: list[str], delimiter: str) -> tuple[list[str], Any, Longs]:
+    """What `_split_quoted` gives, several times faster, where no cell is quoted or too long."""
+    joined = delimiter.join(lines)
+    if delimiter == " " and "  " in joined.strip():
+        lines = [" ".join(filter(None, line.split(" "))) for line in lines]
+        joined = " ".join(lines)
+    widths = np.fromiter(map(str.count, lines, repeat(delimiter)), np.int64, len(lines)) + 1
+    return joined.split(delimiter), widths, np.arange(1, len(lines) + 1)
+
+
+def _split_quoted(lines: list[str], delimiter: str) -> tuple[list[str], Any, Longs]:
+    """All cells in one list, and each row's number of cells and first line."""
+    text = "\n".join(lines)
+    if delimiter != " ":
+        # Spaces after a closing quotation mark are harmless, and anything else there is a fault.
+        text = re.sub(rf'"[ \xa0]+(?=\{delimiter}|$)', '"', text, flags=re.MULTILINE)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    cells, widths, ends = [], [], [0]
+    try:
+        for row in reader:
+            cells += row
+            widths.append(len(row))
+            ends.append(reader.line_num)
+    except csv.Error as error:
+        raise InputError(
+            f"line {ends[-1] + 1}: a cell is too long, or a quotation mark is out of place "
+            f"or never closed ({error})"
+        ) from None
+    return cells, widths, np.array(ends[:-1]) + 1
