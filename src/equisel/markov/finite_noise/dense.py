@@ -5,17 +5,20 @@ work is in products of matrices with no negative entry. Those run on BLAS for as
 provably do not underflow.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from equisel.markov.finite_noise.budget import BLAS_TERM, SIMULATE, WIDE_TERM, require_time
 from equisel.markov.finite_noise.network import Network
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN, Arithmetic, Numbers
-from equisel.numerics.arrays import Floats
+from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural
-from equisel.progress import task
+from equisel.progress import Advance, task
 
 BLOCK = 128
 # No product of two floats within this range, or of their sums, underflows or overflows.
@@ -69,99 +72,133 @@ def _count_visits(arithmetic: Arithmetic, moves: Numbers, exits: Numbers, visits
             _add_multiple(arithmetic, visits[row], moves[row, later], visits[later])
 
 
-class DenseElimination:
-    """The factors share one matrix, whose last column is the outside.
+class Pivots(NamedTuple):
+    """A block of states, in the chain from which the blocks before it are gone.
 
-    With the blocks before it gone, a block holds its mean visits; to its right is the law of where
-    it is left for; below it are the moves into it.
+    The matrices are floats where BLAS made them.
     """
 
+    states: Ints
+    others: Ints
+    """The states that are left, or at least all those that are linked to the block."""
+    visits: Numbers
+    leaving: Numbers
+    """From each of the states, the law of which of the others it is left for."""
+    entering: Numbers
+    """The moves from the others."""
+
+
+def eliminate_first(
+    arithmetic: Arithmetic, matrix: Numbers, names: Ints, count: int, advance: Advance
+) -> list[Pivots] | None:
+    """Eliminate `count` states, in place; None where floats ran out of range.
+
+    The last column is the outside. ``matrix[count:, count:]`` ends as the chain on the others.
+    """
+    size, blocks = len(matrix), []
+    for first in range(0, count, BLOCK):
+        end = min(first + BLOCK, count)
+        done, block = slice(first), slice(first, end)
+        leaving, entering = matrix[block, end:], matrix[end:, block]
+        if first:
+            arithmetic.add_product(matrix[block, first:], matrix[block, done], matrix[done, first:])
+            arithmetic.add_product(entering, matrix[end:, done], matrix[done, block])
+        moves = matrix[block, block].copy()
+        exits, visits = arithmetic.zeros((end - first, 1)), arithmetic.zeros(moves.shape)
+        _add_product(arithmetic, exits, leaving, arithmetic.ones((size + 1 - end, 1)))
+        _count_visits(arithmetic, moves, exits.ravel(), visits)
+        if arithmetic is PLAIN and not _in_range(visits, leaving, entering):
+            return None
+        if end < size:
+            leaving[:] = arithmetic.product(visits, leaving)
+        if arithmetic is PLAIN and not _in_range(leaving):
+            return None
+        blocks.append(Pivots(names[block], names[end:], visits, leaving[:, :-1], entering))
+        advance(end - first)
+    if count < size:
+        kept, gone = slice(count, None), slice(count)
+        arithmetic.add_product(matrix[kept, kept], matrix[kept, gone], matrix[gone, kept])
+    return blocks
+
+
+def substitute(
+    arithmetic: Arithmetic, blocks: Sequence[Pivots], values: Numbers, left: bool
+) -> None:
+    """Turn the columns of `values` into their products with N, given all the blocks in order."""
+
+    def carry(taking: Ints, moves: Numbers, giving: Ints, anew: bool = False) -> None:
+        moves = moves if moves.dtype == values.dtype else wide.from_floats(moves)
+        given = values[giving]
+        totals = arithmetic.zeros(given.shape) if anew else values[taking]
+        _add_product(arithmetic, totals, moves.T if left else moves, given)
+        values[taking] = totals
+
+    for states, others, visits, leaving, entering in blocks:
+        if not left:
+            carry(states, visits, states, anew=True)
+        carry(others, leaving if left else entering, states)
+    for states, others, visits, leaving, entering in reversed(blocks):
+        carry(states, entering if left else leaving, others)
+        if left:
+            carry(states, visits, states, anew=True)
+
+
+def _add_product(arithmetic: Arithmetic, totals: Numbers, left: Numbers, right: Numbers) -> None:
+    """Spares one column, which must be contiguous, the cost of setting up a product of matrices."""
+    if arithmetic is PLAIN or right.shape[1] > 1:
+        arithmetic.add_product(totals, left, right)
+    else:
+        columns, rows = np.indices(left.T.shape, np.int32).reshape(2, -1)
+        arithmetic.accumulate(totals.ravel(), rows, columns, left.T.ravel(), right.ravel())
+
+
+def as_floats(numbers: Numbers) -> Floats | None:
+    """Wide numbers for BLAS; None unless all are within its range."""
+    floats = wide.to_floats(numbers)
+    return None if ((floats < _SMALLEST) & (numbers.real > 0)).any() else floats
+
+
+class DenseElimination:
     def __init__(self, network: Network) -> None:
         self._arithmetic, size = network.arithmetic, network.size
-        self._blocks = [slice(first, min(first + BLOCK, size)) for first in range(0, size, BLOCK)]
         jumps, self._stays = network.jumps()
         job = f"eliminating {plural(size, 'densely linked state')}"
         require_time(size**3 / 3 * BLAS_TERM, job)
         require_memory(16 * size**2 + 32 * len(jumps.weights), job, SIMULATE)
-        self._on_blas = self._arithmetic is wide.WIDE and size > BLOCK
-        if self._on_blas:
-            floats = wide.to_floats(jumps.weights)
-            self._on_blas = floats.min() >= _SMALLEST and self._factor(
-                jumps._replace(weights=floats, arithmetic=PLAIN)
-            )
-        if not self._on_blas:
+        self.method, blocks = "blocked elimination", None
+        may_use_blas = self._arithmetic is wide.WIDE and size > BLOCK
+        if may_use_blas and (floats := as_floats(jumps.weights)) is not None:
+            blocks = _eliminate_all(jumps._replace(weights=floats, arithmetic=PLAIN))
+        if blocks is None:
             require_time(size**3 / 3 * WIDE_TERM, job + " beyond the range of floats")
-            self._factor(jumps)
-        self.method = "blocked elimination" if self._on_blas else "wide-range elimination"
-
-    def _factor(self, network: Network) -> bool:
-        """False where floats ran out of range."""
-        arithmetic, size = network.arithmetic, network.size
-        self._matrix = matrix = _as_matrix(network)
-        with task("Eliminating states", len(self._blocks)) as advance:
-            for block in self._blocks:
-                done, rest, onward = (
-                    slice(block.start),
-                    slice(block.stop, None),
-                    slice(block.start, None),
-                )
-                arithmetic.add_product(
-                    matrix[block, onward], matrix[block, done], matrix[done, onward]
-                )
-                arithmetic.add_product(matrix[rest, block], matrix[rest, done], matrix[done, block])
-                moves, leaving = matrix[block, block].copy(), matrix[block, rest]
-                exits = arithmetic.product(leaving, arithmetic.ones((size + 1 - block.stop, 1)))
-                visits = arithmetic.zeros(moves.shape)
-                _count_visits(arithmetic, moves, exits.ravel(), visits)
-                if arithmetic is PLAIN and not _in_range(visits, leaving, matrix[rest, block]):
-                    return False
-                matrix[block, block] = visits
-                matrix[block, rest] = arithmetic.product(visits, leaving)
-                if arithmetic is PLAIN and not _in_range(matrix[block, rest]):
-                    return False
-                advance(1)
-        return True
+            self.method, blocks = "wide-range elimination", _eliminate_all(jumps)
+        assert blocks is not None
+        self._blocks = blocks
 
     def solve(self, vector: Numbers, left: bool) -> Numbers:
         column = vector.copy() if left else self._arithmetic.scaled(vector, self._stays)
-        self._substitute(column[:, None], left)
+        substitute(self._arithmetic, self._blocks, column[:, None], left)
         return self._arithmetic.scaled(column, self._stays) if left else column
 
     def inverse(self) -> Numbers:
         """The whole matrix N."""
         columns = self._arithmetic.zeros((len(self._stays), len(self._stays)))
         np.fill_diagonal(columns, self._stays)
-        self._substitute(columns, left=False)
+        substitute(self._arithmetic, self._blocks, columns, left=False)
         return columns
 
-    def _substitute(self, values: Numbers, left: bool) -> None:
-        arithmetic, size = self._arithmetic, len(values)
-        matrix = self._matrix.T if left else self._matrix
 
-        def part(rows: slice, columns: slice) -> Numbers:
-            return (
-                wide.from_floats(matrix[rows, columns]) if self._on_blas else matrix[rows, columns]
-            )
-
-        for block in self._blocks:
-            done = slice(block.start)
-            arithmetic.add_product(values[block], part(block, done), values[done])
-            if not left:
-                values[block] = arithmetic.product(part(block, block), values[block])
-        for block in reversed(self._blocks):
-            rest = slice(block.stop, size)
-            arithmetic.add_product(values[block], part(block, rest), values[rest])
-            if left:
-                values[block] = arithmetic.product(part(block, block), values[block])
+def _eliminate_all(network: Network) -> list[Pivots] | None:
+    size, names = network.size, np.arange(network.size, dtype=np.int32)
+    with task("Eliminating states", size) as advance:
+        return eliminate_first(network.arithmetic, _as_matrix(network), names, size, advance)
 
 
 def _as_matrix(network: Network) -> Numbers:
     size, arithmetic = network.size, network.arithmetic
-    sources, targets = network.graph.sources(), network.graph.targets
     matrix = arithmetic.zeros((size, size + 1))
-    matrix[sources, targets] = network.weights
-    leaving = targets == size
-    matrix[:, size] = arithmetic.sums(network.weights[leaving], sources[leaving], size)
+    matrix[network.graph.sources(), network.graph.targets] = network.weights
+    matrix[:, size] = network.exits()
     return matrix
 
 

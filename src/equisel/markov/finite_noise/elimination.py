@@ -1,7 +1,8 @@
 """State elimination on a sparse chain, ending on a dense matrix.
 
 Each round removes many states of low degree, no two of them adjacent, and leaves the chain as it
-is seen on the others. Rounds go on while they cost less than the dense work that they spare.
+is seen on the others. Rounds go on while they cost less than the dense work that they spare. A
+chain with thin cuts, such as a lattice, is dissected once the rounds begin to fill it in.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,9 @@ import numpy as np
 
 from equisel.markov.finite_noise.budget import SIMULATE, require_time
 from equisel.markov.finite_noise.dense import BLOCK, DenseElimination
-from equisel.markov.finite_noise.network import Network
+from equisel.markov.finite_noise.dissection import dissect
+from equisel.markov.finite_noise.fronts import FrontalElimination
+from equisel.markov.finite_noise.network import Network, Solver
 from equisel.markov.finite_noise.structure import Graph
 from equisel.numerics.arithmetic import Arithmetic, Numbers
 from equisel.numerics.arrays import Bools, Ints, Longs
@@ -22,6 +25,8 @@ from equisel.progress import task
 
 # Seconds for a term in a round, for the rest of a round, and for a term on the dense matrix.
 _SPARSE_TERM, _ROUND, _DENSE_TERM = 5e-9, 2e-4, 1e-10
+# A round fills the chain in if it makes so many moves for each that it removes.
+_FILLING = 3
 
 
 class _Moves(Record):
@@ -50,10 +55,15 @@ class Elimination:
         self._rounds: list[_Round] = []
         job = f"eliminating {plural(network.size, 'state')}"
         names, spent = np.arange(network.size + 1, dtype=np.int32), 0.0
+        fronts, uncut = None, True
         with task("Eliminating states", network.size) as advance:
             while network.size > BLOCK // 2:
                 size, moves = network.size, len(network.weights)
                 chosen, entering, terms = _choose(network.graph)
+                if uncut and terms > _FILLING * entering:
+                    uncut = False
+                    if fronts := dissect(network.graph):
+                        break
                 count = int(chosen.sum())
                 seconds = (moves + terms) * _SPARSE_TERM + _ROUND
                 if seconds > count * (size**2 + 30 * BLOCK**2) * _DENSE_TERM:
@@ -66,8 +76,11 @@ class Elimination:
                 network = self._remove(network, names, chosen, entering, room)
                 names = names[~chosen]
                 advance(count)
-        self._core, self._dense = names[:-1], DenseElimination(network)
-        self.method = self._dense.method
+        self._core = names[:-1]
+        self._on_core: Solver = (
+            FrontalElimination(network, fronts) if fronts else DenseElimination(network)
+        )
+        self.method = self._on_core.method
         if self._rounds:
             self.method = "sparse" + (
                 f", then {self.method}" if network.size > BLOCK else " elimination"
@@ -118,7 +131,7 @@ class Elimination:
             if not left:
                 linger(step)
             carry(step.leaving if left else step.entering)
-        values[self._core] = self._dense.solve(values[self._core], left)
+        values[self._core] = self._on_core.solve(values[self._core], left)
         for step in reversed(self._rounds):
             carry(step.entering if left else step.leaving)
             if left:

@@ -33,6 +33,11 @@ class Network(NamedTuple):
     def size(self) -> int:
         return self.graph.size - 1
 
+    def exits(self) -> Numbers:
+        """The sum of each state's moves to the outside."""
+        leaving = self.graph.targets == self.size
+        return self.arithmetic.sums(self.weights[leaving], self.graph.sources()[leaving], self.size)
+
     def jumps(self) -> tuple["Network", Numbers]:
         """The chain seen only when it moves, and the mean steps that each visit lasts."""
         sources, arithmetic = self.graph.sources(), self.arithmetic
