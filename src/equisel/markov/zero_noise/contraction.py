@@ -12,23 +12,23 @@ import numpy as np
 
 from equisel.markov.chain import CostGraph
 from equisel.markov.zero_noise.exit_heap import EXIT
+from equisel.markov.zero_noise.flooding import flood
 from equisel.markov.zero_noise.growth import (
     CURSOR,
     DONE,
     FULL,
     MARK,
-    NEVER,
     OVERFLOW,
-    SET,
     STEP,
     Growth,
     grow,
 )
+from equisel.markov.zero_noise.sets import NEVER, SET
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.limits import require_memory
 from equisel.progress import task
 
-_COST_BITS, _COARSER = 58, 2.0**-4
+_COST_BITS, _COARSER, _WHOLE = 58, 2.0**-4, 2.0**53
 _BYTES_PER_STATE, _EXITS_PER_STATE = 400, 12
 
 
@@ -47,31 +47,44 @@ class Contraction(NamedTuple):
 
 
 def contract(graph: CostGraph, energy: Floats | None = None) -> Contraction:
-    """`energy` is minus a potential that induces the costs. Heights are then measured against it,
-    so that the rounding of the costs themselves does not add up along a path."""
+    """`energy` is minus a potential that induces the costs, which allows a quicker way."""
     _require_memory((len(graph.starts) - 1) * _BYTES_PER_STATE)
-    energy = np.empty(0) if energy is None else energy - energy.min()
-    largest = max(graph.costs.max(initial=0), energy.max(initial=0))
-    grains = 2.0 ** (_COST_BITS - math.frexp(largest)[1])
-    grains = min(grains, 1.0) if graph.scale.exact else grains
-    while (contraction := _attempt(graph, energy, grains)) is None:
+    largest = graph.costs.max(initial=0)
+    # Rounded altitudes could not settle exact ties.
+    if energy is not None and not (graph.scale.exact and np.ptp(energy) + largest >= _WHOLE):
+        grains = _grains(graph, max(largest, np.ptp(energy)))
+        return _finished(*flood(graph, energy - energy.min(), grains), grains)
+    grains = _grains(graph, largest)
+    while (contraction := _grown(graph, grains)) is None:
         grains *= _COARSER
     return contraction
 
 
-def _attempt(graph: CostGraph, energy: Floats, grains: float) -> Contraction | None:
+def _grains(graph: CostGraph, largest: float) -> float:
+    """How many to make a tick, so that `largest` ticks leave some room in 64 bits."""
+    grains = 2.0 ** (_COST_BITS - math.frexp(largest)[1])
+    return min(grains, 1.0) if graph.scale.exact else grains
+
+
+def _finished(sets: Any, members: Ints, grains: float) -> Contraction:
+    exits = sets["exit"].copy()
+    closed = np.flatnonzero(exits == NEVER)
+    exits[closed] = 0
+    return Contraction(sets, members, 1 / grains, closed, int(exits.max()))
+
+
+def _grown(graph: CostGraph, grains: float) -> Contraction | None:
     """None where the heights overflow."""
     size = len(graph.starts) - 1
     growth = Growth(
         *graph[:3],
-        energy,
         grains,
         sets=np.empty(2 * size, SET),
         members=np.empty(size, np.int32),
         marks=np.full(2 * size, -1, np.int64).view(MARK),
         path=np.empty(size, STEP),
         heaps=np.empty(min(len(graph.targets), _EXITS_PER_STATE * size), EXIT),
-        cursor=np.array([(-1, 0, size, 0, 0, 0)], CURSOR),
+        cursor=np.array([(-1, 0, size, 0, 0)], CURSOR),
     )
     at, status = growth.cursor[0], None
     with task("Finding the cycles", size) as advance:
@@ -82,9 +95,7 @@ def _attempt(graph: CostGraph, energy: Floats, grains: float) -> Contraction | N
                 return None
             if status == FULL:
                 growth = replace(growth, heaps=_enlarged(growth.heaps, 2 * int(at["room"])))
-    sets = growth.sets[: at["sets"]]
-    closed = np.flatnonzero(sets["exit"] == NEVER)
-    return Contraction(sets, growth.members, 1 / grains, closed, int(at["highest"]))
+    return _finished(growth.sets[: at["sets"]], growth.members, grains)
 
 
 def _enlarged(heaps: Any, room: int) -> Any:

@@ -1,4 +1,4 @@
-"""The kernel of the contraction: sets of states grown along one path of chosen exits.
+"""The contraction of any chain: sets of states grown along one path of chosen exits.
 
 The set on top of the path follows its cheapest exit. That meets a new state, which goes on top, or
 closes a loop, whose sets merge. So each set is a range of the order in which the states were met,
@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 
 from equisel.markov.zero_noise.exit_heap import pop, push
+from equisel.markov.zero_noise.sets import NEVER, whole_fields
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.hints import prefetch
 from equisel.numerics.jit import kernel
 from equisel.numerics.record import Record
 
-NEVER = 2**63 - 1
-"""The exit height of a set that cannot be left."""
 DONE, PAUSED, FULL, OVERFLOW = range(4)
 _HIGHEST = 2**62
 _ROUNDS_PER_CALL = 2**18
@@ -25,26 +24,17 @@ _SWEPT_PER_POP = 16
 _LOOKAHEAD = 5
 
 
-def _fields(longs: str, ints: str = "") -> np.dtype:
-    wide = [(name, np.int64) for name in longs.split()]
-    return np.dtype(wide + [(name, np.int32) for name in ints.split()], align=True)
-
-
-# `rise` is how far the set's bottom lies above its parent's; its chosen exit is source -> target.
-SET = _fields("exit mixing rise", "parent first end source target")
 # A set on the path. A key in its heap, less `origin`, is a height above the set's bottom.
-STEP = _fields("set heap base count origin wasted")
+STEP = whole_fields("set heap base count origin wasted")
 # `key` is the cheapest exit to this state in heap number `heap`, so dearer ones need not enter it.
-MARK = _fields("key", "heap position")
-CURSOR = _fields("top met sets unmet room highest")
+MARK = whole_fields("key", "heap position")
+CURSOR = whole_fields("top met sets unmet room")
 
 
 class Growth(Record):
     starts: Longs
     targets: Ints
     costs: Floats
-    energy: Floats
-    """Empty, or the energy of each state: then keys are altitudes, and are never shifted."""
     grains: float
     """How many make a tick."""
     sets: Any
@@ -76,7 +66,7 @@ class Growth(Record):
         self.members[position], self.marks[state]["position"] = state, position
         step["set"], step["heap"], step["wasted"] = position, position, 0
         step["base"], step["count"] = self.end_of_heap(at["top"]), 0
-        step["origin"] = self.in_grains(self.energy[state]) if len(self.energy) else 0
+        step["origin"] = 0
         at["top"] += 1
         at["met"] += 1
 
@@ -114,7 +104,7 @@ class Growth(Record):
         for turn in range(top - low + 1):
             step = path[host + turn if host + turn <= top else top - turn]
             height = sets[step["set"]]["exit"]
-            shift = 0 if len(self.energy) else level - height - step["origin"]
+            shift = level - height - step["origin"]
             step["origin"] += shift
             origin, mixing = min(origin, step["origin"]), max(mixing, height)
             for slot in range(step["base"], step["base"] + (step["count"] if turn else 0)):
@@ -189,8 +179,7 @@ def grow(growth: Growth) -> int:
         if at["top"] >= 0:
             last = sets[path[at["top"]]["set"]]
             state, trapped = np.int64(last["target"]), last["exit"] == NEVER
-            at["highest"] = max(at["highest"], 0 if trapped else last["exit"])
-            if at["highest"] > _HIGHEST:
+            if last["exit"] > _HIGHEST and not trapped:
                 return OVERFLOW
         elif at["met"] == len(growth.members):
             return DONE

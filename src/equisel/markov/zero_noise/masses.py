@@ -12,7 +12,7 @@ import numpy as np
 from equisel.markov.chain import Chain, CostGraph
 from equisel.markov.zero_noise.aggregation import aggregate
 from equisel.markov.zero_noise.nesting import Nesting
-from equisel.markov.zero_noise.reversibility import unbalanced_move
+from equisel.markov.zero_noise.reversibility import unbalanced_move, unknown_potential
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.jit import kernel
 from equisel.numerics.limits import require_memory
@@ -40,8 +40,7 @@ def _log_prefactors(chain: Chain, well: int) -> Floats:
     """For each state of the well, in the order of `members`, log c where its mass is c * eps**h."""
     tight, owners = _tight_moves(chain, well)
     # Each state was met by a tight move from an earlier one, so the gaps all get filled.
-    logs = np.full(len(tight.starts) - 1, np.nan)
-    logs[0] = 0
+    logs = unknown_potential(tight)
     if unbalanced_move(tight, logs, _BALANCED) is None:
         return logs
     return aggregate(chain.nesting, well, tight, owners)

@@ -14,8 +14,8 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.markov.chain import Chain
 from equisel.markov.zero_noise.contraction import Contraction, contract
-from equisel.markov.zero_noise.growth import NEVER
 from equisel.markov.zero_noise.reversibility import inducing_potential
+from equisel.markov.zero_noise.sets import NEVER
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.jit import kernel
 from equisel.numerics.spelling import spell_count, spell_some
@@ -128,7 +128,7 @@ class Nesting:
 def nest(chain: Chain) -> Nesting:
     """The cycles of a chain. `Chain.nesting` keeps them."""
     graph = chain.graph
-    potential = None if graph.scale.exact else inducing_potential(chain)
+    potential = inducing_potential(chain)
     contraction = contract(graph, None if potential is None else -potential)
     sets, members, grain, closed, highest = contraction
     if len(closed) > 1:

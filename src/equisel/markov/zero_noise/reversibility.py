@@ -17,11 +17,21 @@ _SLACK = 2
 
 
 def inducing_potential(chain: Chain) -> Floats | None:
-    """The chain's own potential, where it has one and Eq. 10 holds for it."""
-    graph, potential = chain.graph, chain.potential()
+    """A potential for which Eq. 10 holds, where one is at hand."""
+    graph, potential = chain.graph, None
+    if not graph.scale.exact:
+        potential = chain.potential()
+    elif np.diff(graph.starts).max() <= _SHORT_ROW:
+        # Exact costs add up to it with no rounding, and sooner than a game finds its own.
+        potential = unknown_potential(graph)
     if potential is None or unbalanced_move(graph, potential, graph.scale.tolerance) is not None:
         return None
-    return potential
+    return None if np.isnan(potential).any() else potential
+
+
+def unknown_potential(graph: CostGraph) -> Floats:
+    """For `unbalanced_move` to fill in, at each state that some earlier one has a move to."""
+    return np.append(0.0, np.full(len(graph.starts) - 2, np.nan))
 
 
 def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> int | None:

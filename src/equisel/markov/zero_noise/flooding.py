@@ -1,0 +1,126 @@
+"""The contraction of a weakly reversible chain, which needs no heap.
+
+Flood the landscape: at the altitude of each edge of a least spanning forest, two sets have that
+edge as their cheapest exit, and merge. Heights are differences of energies, so the rounding of the
+costs does not add up along a path.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from equisel.markov.chain import CostGraph
+from equisel.markov.zero_noise.sets import NEVER, SET, whole_fields
+from equisel.markov.zero_noise.spanning import leader, spanning_forest
+from equisel.numerics.arrays import Bools, Floats, Ints
+from equisel.numerics.hints import as_int, prefetch
+from equisel.numerics.jit import scalar_kernel
+from equisel.numerics.record import Record
+
+# Node k is state k and, past the states, the set that an edge makes. `bottom` is its least energy.
+_NODE = whole_fields("bottom", "size parent")
+_LOOKAHEAD = 16
+
+
+def flood(graph: CostGraph, energy: Floats, grains: float) -> tuple[Any, Ints]:
+    """The sets and the members of a `Contraction`. A tick is `grains` of their heights."""
+    edges, least_costs = spanning_forest(graph, energy)
+    size, count = len(energy), len(energy) + len(edges)
+    sets, members = np.empty(count, SET), np.empty(size, np.int32)
+    nodes, parts = np.empty(count, _NODE), np.empty((len(edges), 2), np.int32)
+    above, largest = np.tile(np.arange(size, dtype=np.int32), (2, 1))
+    room = nodes, parts, above, largest, np.zeros(count, np.bool_)
+    _flood(Flood(edges, energy, least_costs, grains, *room, sets, members))
+    return sets, members
+
+
+class Flood(Record):
+    edges: Any
+    energy: Floats
+    least_costs: Floats
+    grains: float
+    nodes: Any
+    parts: Ints
+    """By edge: the nodes that hold its source and its target."""
+    above: Ints
+    largest: Ints
+    """By leader: the node that is its whole piece."""
+    entered: Bools
+    sets: Any
+    members: Ints
+
+    def in_grains(self, ticks: float) -> Any:
+        return np.int64(np.rint(ticks * self.grains))
+
+    def merge(self, index: int) -> None:
+        edge, nodes, node = self.edges[index], self.nodes, len(self.members) + index
+        one = leader(self.above, as_int(edge["source"]))
+        other = leader(self.above, as_int(edge["target"]))
+        self.parts[index, 0], self.parts[index, 1] = self.largest[one], self.largest[other]
+        source, target, merged = nodes[self.largest[one]], nodes[self.largest[other]], nodes[node]
+        merged["bottom"] = min(source["bottom"], target["bottom"])
+        merged["size"], merged["parent"] = source["size"] + target["size"], -1
+        source["parent"] = target["parent"] = node
+        if source["size"] > target["size"]:
+            one, other = other, one
+        self.above[one], self.largest[other] = other, node
+
+    def place(self, node: int, first: int, entry: int) -> Any:
+        """Write where a node's states lie, with `entry` the first unless it has one already."""
+        single = node < len(self.members)
+        placed = self.sets[first if single else node]
+        placed["first"], placed["end"] = first, first + self.nodes[node]["size"]
+        placed["parent"], placed["mixing"] = self.nodes[node]["parent"], 0
+        if single:
+            self.members[first] = node
+        while not self.entered[node]:
+            self.entered[entry], entry = True, as_int(self.nodes[entry]["parent"])
+        return placed
+
+    def split(self, node: int) -> None:
+        """Place the two parts of a set, so that each state follows one with a tight move to it."""
+        edge, whole = self.edges[node - len(self.members)], self.sets[node]
+        parts, first = self.parts[node - len(self.members)], as_int(whole["first"])
+        leading = as_int(self.entered[parts[1]])
+        for turn in range(2):
+            side = leading ^ turn
+            source = edge["target"] if side else edge["source"]
+            part, bottom = as_int(parts[side]), self.nodes[parts[side]]["bottom"]
+            placed = self.place(part, first, as_int(source))
+            placed["source"], placed["target"] = source, edge["source"] + edge["target"] - source
+            placed["rise"] = bottom - self.nodes[node]["bottom"]
+            placed["exit"] = self.in_grains(edge["altitude"]) - bottom
+            if part < len(self.members):
+                # A free move stays exactly free.
+                placed["exit"] = self.in_grains(self.least_costs[part])
+            whole["mixing"], first = max(whole["mixing"], placed["exit"]), as_int(placed["end"])
+
+
+@scalar_kernel
+def _flood(flood: Flood) -> None:
+    edges, nodes, size = flood.edges, flood.nodes, len(flood.members)
+    for state in range(size):
+        single = nodes[state]
+        single["bottom"], single["size"] = flood.in_grains(flood.energy[state]), 1
+        single["parent"] = -1
+    for index in range(len(edges)):
+        soon = edges[min(index + _LOOKAHEAD, len(edges) - 1)]
+        prefetch(nodes, soon["source"])
+        prefetch(flood.largest, soon["source"])
+        prefetch(flood.above, soon["source"])
+        prefetch(flood.above, soon["target"])
+        flood.merge(index)
+    filled = 0
+    for node in range(len(nodes) - 1, -1, -1):
+        if node >= size:
+            soon = edges[max(node - size - _LOOKAHEAD, 0)]
+            prefetch(nodes, soon["source"])
+            prefetch(flood.least_costs, soon["source"])
+        if nodes[node]["parent"] < 0:
+            entry = node if node < size else as_int(edges[node - size]["source"])
+            closed = flood.place(node, filled, entry)
+            closed["exit"], closed["rise"] = NEVER, 0
+            closed["source"] = closed["target"] = entry
+            filled = as_int(closed["end"])
+        if node >= size:
+            flood.split(node)

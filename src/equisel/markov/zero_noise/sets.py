@@ -1,0 +1,16 @@
+"""The sets of a contraction, as its kernels write them."""
+
+import numpy as np
+
+NEVER = 2**63 - 1
+"""The exit height of a set that cannot be left."""
+
+
+def whole_fields(longs: str, ints: str = "") -> np.dtype:
+    """A structure with these fields of 64 bits, and then these of 32."""
+    wide = [(name, np.int64) for name in longs.split()]
+    return np.dtype(wide + [(name, np.int32) for name in ints.split()], align=True)
+
+
+# `rise` is how far the set's bottom lies above its parent's; its chosen exit is source -> target.
+SET = whole_fields("exit mixing rise", "parent first end source target")
