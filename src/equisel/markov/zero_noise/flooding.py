@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from equisel.markov.chain import CostGraph
-from equisel.markov.zero_noise.sets import NEVER, SET, whole_fields
+from equisel.markov.zero_noise.sets import NEVER, SET, in_grains, whole_fields
 from equisel.markov.zero_noise.spanning import leader, spanning_forest
 from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.hints import as_int, prefetch
@@ -49,9 +49,6 @@ class Flood(Record):
     sets: Any
     members: Ints
 
-    def in_grains(self, ticks: float) -> Any:
-        return np.int64(np.rint(ticks * self.grains))
-
     def merge(self, index: int) -> None:
         edge, nodes, node = self.edges[index], self.nodes, len(self.members) + index
         one = leader(self.above, as_int(edge["source"]))
@@ -89,10 +86,10 @@ class Flood(Record):
             placed = self.place(part, first, as_int(source))
             placed["source"], placed["target"] = source, edge["source"] + edge["target"] - source
             placed["rise"] = bottom - self.nodes[node]["bottom"]
-            placed["exit"] = self.in_grains(edge["altitude"]) - bottom
+            placed["exit"] = in_grains(edge["altitude"], self.grains) - bottom
             if part < len(self.members):
                 # A free move stays exactly free.
-                placed["exit"] = self.in_grains(self.least_costs[part])
+                placed["exit"] = in_grains(self.least_costs[part], self.grains)
             whole["mixing"], first = max(whole["mixing"], placed["exit"]), as_int(placed["end"])
 
 
@@ -101,7 +98,7 @@ def _flood(flood: Flood) -> None:
     edges, nodes, size = flood.edges, flood.nodes, len(flood.members)
     for state in range(size):
         single = nodes[state]
-        single["bottom"], single["size"] = flood.in_grains(flood.energy[state]), 1
+        single["bottom"], single["size"] = in_grains(flood.energy[state], flood.grains), 1
         single["parent"] = -1
     for index in range(len(edges)):
         soon = edges[min(index + _LOOKAHEAD, len(edges) - 1)]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from equisel.markov.zero_noise.exit_heap import pop, push
-from equisel.markov.zero_noise.sets import NEVER, whole_fields
+from equisel.markov.zero_noise.sets import NEVER, in_grains, whole_fields
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.hints import prefetch
 from equisel.numerics.jit import kernel
@@ -44,9 +44,6 @@ class Growth(Record):
     heaps: Any
     cursor: Any
 
-    def in_grains(self, ticks: float) -> Any:
-        return np.int64(np.rint(ticks * self.grains))
-
     def end_of_heap(self, step: int) -> int:
         return self.path[step]["base"] + self.path[step]["count"] if step >= 0 else 0
 
@@ -59,7 +56,7 @@ class Growth(Record):
             least = min(least, self.costs[move])
         position = at["met"]
         single, step = self.sets[position], self.path[at["top"] + 1]
-        single["exit"] = NEVER if target == state else self.in_grains(least)
+        single["exit"] = NEVER if target == state else in_grains(least, self.grains)
         single["mixing"], single["rise"], single["parent"] = 0, 0, -1
         single["first"], single["end"] = position, position + 1
         single["source"], single["target"] = state, target
@@ -116,7 +113,7 @@ class Growth(Record):
             if part < len(self.members):
                 state = self.members[part]
                 for row in range(self.starts[state], self.starts[state + 1]):
-                    key = bottom + self.in_grains(self.costs[row])
+                    key = bottom + in_grains(self.costs[row], self.grains)
                     self.offer(into, first, key, state, self.targets[row])
 
         merged = sets[at["sets"]]
