@@ -8,7 +8,7 @@ import numpy as np
 import equisel as es
 from equisel.games.game import Game
 from equisel.markov.states import State
-from equisel.numerics.arrays import Floats
+from equisel.numerics.arrays import Floats, rows_of
 from equisel.rules.rule import Rule
 
 LOGIT, METROPOLIS, NEIGHBOURHOOD = "log-linear", "metropolis", "neighbourhood-logit"
@@ -31,7 +31,7 @@ def costs(chain: es.Chain) -> Floats:
     """The paper's V, infinite where there is no move."""
     starts, targets, ticks, scale = chain.graph
     table = np.full((chain.states.size,) * 2, np.inf)
-    table[np.repeat(np.arange(len(table)), np.diff(starts)), targets] = scale.value(ticks)
+    table[rows_of(starts), targets] = scale.value(ticks)
     return table
 
 

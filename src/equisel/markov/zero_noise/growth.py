@@ -52,7 +52,8 @@ class Growth(Record):
         at, least, target = self.cursor[0], math.inf, state
         for move in range(self.starts[state], self.starts[state + 1]):
             prefetch(self.marks, self.targets[move])
-            target = self.targets[move] if self.costs[move] < least else target
+            # Of moves that tie, a game's last leads to the nearest row in memory.
+            target = self.targets[move] if self.costs[move] <= least else target
             least = min(least, self.costs[move])
         position = at["met"]
         single, step = self.sets[position], self.path[at["top"] + 1]
