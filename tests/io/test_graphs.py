@@ -47,10 +47,40 @@ def test_networks_as_other_programs_write_them(tmp_path, writer, name):
         "x,y\n0,1\n1,2",
         "#SNAP\n1\t2\n0\t1\n1\t0",
         "0 1 {}\n1 2 {}",
+        "0 1 {'colour': 'red'}\n1 2 {'weight': 1}",
+        ",x,y\n0,0,1\n1,1,2\n2,2,1",
     ],
 )
 def test_small_tables_as_a_path(read, text):
     assert describe(read(text, kind="network")) == {(0, 1): 1, (1, 2): 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix"),
+    [
+        ("# to,from,cost\n1,0,2.5\n2,1,1\n0,2,3", ".csv"),
+        ("# Nodes: 3\n# FromNodeId\tToNodeId\tCost\n0\t1\t2.5\n1\t2\t1\n2\t0\t3", ".txt"),
+        ('"from" "to" "cost"\n"1" 0 1 2.5\n"2" 1 2 1\n"3" 2 0 3', ".txt"),
+        ("0 1 {'cost': np.float64(2.5)}\n1 2 {'cost': 1}\n2 0 {'cost': 3}", ".edgelist"),
+    ],
+)
+def test_costs_as_numpy_snap_r_and_networkx_write_them(read, text, suffix):
+    assert describe(read(text, suffix)) == {(0, 1): 2.5, (1, 2): 1, (2, 0): 3}
+
+
+def test_a_comment_that_does_not_fit_the_columns_is_no_header(read):
+    assert describe(read("# to from, roughly\n0 1\n1 2", ".edges")) == {(0, 1): 1, (1, 2): 1}
+
+
+def test_an_undirected_edge_in_any_letter_case(read):
+    assert describe(read("from,to,type,cost\na,b,undirected,1")) == {("a", "b"): 1, ("b", "a"): 1}
+
+
+def test_infinite_costs_and_unsigned_entries_in_matrix_market(tmp_path):
+    scipy.io.mmwrite(tmp_path / "a.mtx", np.array([[0, np.inf], [2, 0]]))
+    assert describe(es.load(tmp_path / "a.mtx", "costs")) == {(1, 0): 2}
+    scipy.io.mmwrite(tmp_path / "a.mtx", np.array([[0, 1], [2, 0]], dtype=np.uint32))
+    assert describe(es.load(tmp_path / "a.mtx", "costs")) == {(0, 1): 1, (1, 0): 2}
 
 
 def test_a_game_on_a_network(equisel):
@@ -121,6 +151,7 @@ def test_a_landscape_in_graphml(tmp_path):
         ("<graphml>\n<graph>", ".graphml", "not well-formed XML: .*line 2"),
         ("<graph>\n<node id='a'/>\n<edge source='a' target='b'/></graph>", ".graphml", "line 3"),
         ("<!DOCTYPE g [<!ENTITY a 'b'>]><g/>", ".graphml", "entities are not read"),
+        ("0 1 2\n1 2 0", ".adjlist", "save it as GraphML"),
         ("<other/>", ".graphml", "not valid GraphML"),
         ("\n".join(nx.generate_graphml(nx.DiGraph([(0, 1)]))), ".graphml", "goes one way"),
     ],

@@ -25,6 +25,8 @@ DILEMMA = {("C", "C"): (3, 3), ("C", "D"): (0, 5), ("D", "C"): (5, 0), ("D", "D"
         "  C D\nC (3, 3) (0, 5)\nD (5, 0) (1, 1)",
         "| | C | D |\n|---|:-:|---|\n| C | 3 | 0 |\n| D | 5 | 1 |",
         "Dilemma;;\n;C;D\nC;3,00;0,00\nD;5,00;1,00",
+        "```csv\n" + BODY + "```\n",
+        '"C" "D"\n"1" 3 0\n"2" 5 1',
         ",c,d\nC,3,0\nD,5,1",
         '"","C","D"\n"1",3,0\n"2",5,1',
         ",C,D,Total\nC,3,0,3\nD,5,1,6\nTotal,8,1,9",
@@ -37,6 +39,19 @@ def test_layouts_of_the_prisoners_dilemma(read, text):
 @pytest.mark.parametrize(
     ("text", "settings", "state", "expected"),
     [
+        ("0,1\n3,0\n5,1", {"labels": "top"}, (0, 1), (0, 5)),
+        ("7,3,0\n8,5,1", {"labels": "side"}, (7, 8), (0, 5)),
+        (",1\n2,", {"labels": "none", "kind": "costs"}, (1, 0), 2),
+        ("3/3,0/5\n5/0,1/1", {"kind": "bimatrix"}, (0, 1), (0, 5)),
+        ("3/3,0/3\n6/3,1/3", {}, (0, 1), (0, 2)),
+        (',High profit,u\nIn,"1,2","3,4"\nOut,"5,6","7,8"', {}, ("In", "u"), (3, 4)),
+        ("i,j,payoff i,payoff j\nC,D,0,5", {}, ("C", "D"), (0, 5)),
+        ("agent 1,agent 2,nature,welfare\n0,1,7,6\n0,1,8,5", {}, (0, 1, 8), (5, 5, 5)),
+        ("p1,p2,guest,winner\nx,y,z,z\ny,z,x,y\nz,x,y,y", {}, ("z", "x", "y"), 0),
+        ("u1,u2,welfare\n0,0,6\n0,1,5", {}, (0, 1), (5, 5)),
+        ("a,b,payoff a,payoff b,welfare,total payoff\n0,1,2,5,7,7", {}, (0, 1), (2, 5)),
+        ("min,max,payoff max,payoff min\nC,D,5,0", {}, ("C", "D"), (0, 5)),
+        ("utility,state,payoff state,payoff utility\nC,D,5,0", {}, ("C", "D"), (0, 5)),
         ("The best game\n3 0\n5 1", {}, (0, 1), (0, 5)),
         ("1,-1 -1,1\n-1,1 1,-1", {}, (0, 1), (-1, 1)),
         ("3,3 0,5\n5,0 1,1", {"kind": "bimatrix"}, (0, 1), (0, 5)),
@@ -78,6 +93,15 @@ def test_what_a_table_means(read, text, settings, state, expected):
         ('"1,200","2,500"\n"5,100","1,100"', None, "two payoffs or one number"),
         ('"0,9","0,1"\n"0,4","0,6"', None, "two payoffs or one number"),
         ("a b friend\nb c friend\nc d rival\nd e rival", "network", "'friend' is not a number"),
+        ("a,b,welfare loss\nC,C,1\nC,D,3", None, "seek low 'welfare loss'"),
+        ("a,b,welfare,potential\nC,C,6,0\nC,D,5,2", None, "cannot tell which columns"),
+        (",C,D,,,C,D\nC,3,0,,C,3,5\nD,5,1,,D,0,1", None, "cannot tell which columns"),
+        ("a,b,steps,duration\nx,y,100,3\nx,y,120,4", None, "'steps' may be no result"),
+        ("red,blue,map,winner\nx,y,dust,x\ny,x,ice,x", None, "column 3: 'map' never wins"),
+        ("a,b,wins,games\nx,y,1,2\nx,z,3,2", None, "line 3: there are more wins"),
+        ("3/3,0/5\n5/2,1/1", None, "two payoffs or one number"),
+        (",0.6,0.7\n,,0.8\n,,", "win-rates", "needs the agents' names"),
+        ("0,1,2\n0,1,2\n4,0,3\n1,1,0", "costs", "labels=top"),
         ("from,to\na,b\n\nc", None, "line 4 has 1 cell"),
     ],
 )
@@ -110,7 +134,15 @@ def test_numbered_rows_under_a_corner_word_are_labels(read, kind):
         read("payoff,A,B\n1,4,0\n2,0,3\n3,1,1", kind=kind)
     with pytest.raises(es.InputError, match="first column could hold labels"):
         read("C,A,B\n1,4,0\n2,0,3", kind=kind)
-    assert read("C,A,B\n1,4,0\n2,0,3\n3,1,1", kind=kind).shape == (3, 3)
+
+
+def test_a_first_column_that_counts_is_refused_until_a_setting_decides(read):
+    text = "C,A,B\n1,4,0\n2,0,3\n3,1,1"
+    with pytest.raises(es.InputError, match=r"line 1: .* counts from 1 to 3.*labels=top"):
+        read(text)
+    for settings in ({"labels": "top"}, {"kind": "symmetric"}):
+        assert read(text, **settings).payoffs(("A", "C")) == (2, 4)
+    assert read(text, labels="both", kind="zero-sum").payoffs((2, "B")) == (3, -3)
 
 
 @pytest.mark.parametrize("counts", ["4 3", "6 3", "3 4"])

@@ -34,6 +34,8 @@ def again(tmp_path):
         es.games.symmetric([[1, 2], ["-1/3", 4]], ["=1+1", '\'=x; "é", <b>']),
         es.games.normal_form(np.random.default_rng(0).normal(size=(2, 2, 3))),
         es.games.common_payoff([1, 5, 2]),
+        es.games.common_payoff([[1], [5], [2]], [["player 2", "payoff 1", "payoff 2"], ["x"]]),
+        es.games.symmetric([[1, 2], [3, 4]], ["# 1", "% 2"]),
     ],
 )
 def test_games(again, game, suffix):
@@ -50,6 +52,22 @@ def test_cost_chains_keep_their_ties_states_and_order(again, suffix):
     low = 1e6 * math.pi
     wells = es.Chain.from_landscape([low, low + math.e, np.nextafter(low, 0)], nx.path_graph(3))
     assert es.stability(again(wells, suffix)).stable == es.stability(wells).stable == [0, 2]
+
+
+@pytest.mark.parametrize("states", [("to", "cost"), ("# a", "b")])
+def test_states_that_look_like_headings_or_comments(again, states):
+    x, y = states
+    assert describe(again(es.Chain.from_costs({x: {y: 1}, y: {x: 2}}), ".csv")) == {
+        (x, y): 1,
+        (y, x): 2,
+    }
+
+
+@pytest.mark.parametrize(("old", "new"), [('"Chain"', '"CHAIN"'), ('"tuple"', '"Tuple"')])
+def test_a_damaged_kind_or_type_is_refused(read, tmp_path, old, new):
+    es.save(es.Chain.from_costs({(0, 1): {(1, 1): 2}}), tmp_path / "chain.json")
+    with pytest.raises(es.InputError, match="damaged"):
+        read((tmp_path / "chain.json").read_text().replace(old, new), ".json")
 
 
 @pytest.mark.parametrize("suffix", [".mtx", ".csv"])

@@ -1,17 +1,20 @@
 """The one CSV writer. Users' text stays text when a spreadsheet opens the file."""
 
+import csv
 import re
 import sys
+from contextlib import nullcontext
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from equisel.io.disk import PathLike, atomic_write
-from equisel.io.text.labels import guard
+from equisel.io.text.labels import COMMENT, guard
 from equisel.numerics.spelling import spell_label
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MAYBE_FORMULA = re.compile(r"\|(?!-\d++(?:[./]\d++)?(?:\||$))[' ]*+[-=+@]")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -20,11 +23,9 @@ def write_csv(frame: "pd.DataFrame", path: PathLike | None = None) -> None:
 
     The index is written unless it is the unnamed 0, 1, and so on. Floats keep every digit.
     """
-    if path is None or path == "-":
-        _as_text(frame).to_csv(sys.stdout, index=False, lineterminator="\n")
-        return
-    with atomic_write(path) as file:
-        _as_text(frame).to_csv(file, index=False, lineterminator="\n")
+    text = _as_text(frame)
+    with nullcontext(sys.stdout) if path is None or path == "-" else atomic_write(path) as file:
+        text.to_csv(file, index=False, lineterminator="\n", quoting=_quoting(text))
 
 
 def with_index(frame: "pd.DataFrame") -> "pd.DataFrame":
@@ -41,11 +42,31 @@ def _as_text(frame: "pd.DataFrame") -> "pd.DataFrame":
     import pandas as pd
 
     frame = with_index(frame)
-    columns = {
-        position: column if column.dtype.kind in "biuf" else column.map(_cell, na_action="ignore")
-        for position, (_, column) in enumerate(frame.items())
-    }
+    columns = {position: _column(column) for position, (_, column) in enumerate(frame.items())}
     return pd.DataFrame(columns).set_axis([_cell(name) for name in frame.columns], axis=1)
+
+
+def _quoting(frame: "pd.DataFrame") -> Any:
+    """Unquoted, a row whose first label is "# 1" would be read as a comment."""
+    if frame.empty or frame.dtypes.iloc[0].kind in "biuf":
+        return csv.QUOTE_MINIMAL
+    labels = "\n".join(frame.iloc[:, 0].dropna().tolist())
+    commented = ("#" in labels or "%" in labels) and COMMENT.search(labels)
+    return csv.QUOTE_NONNUMERIC if commented else csv.QUOTE_MINIMAL
+
+
+def _column(column: "pd.Series") -> "pd.Series":
+    if column.dtype.kind in "biuf":
+        return column
+    cells = column.tolist()
+    if set(map(type, cells)) == {str} and _is_plain("|" + "|".join(cells)):
+        return column
+    return column.astype(object).map(_cell, na_action="ignore")
+
+
+def _is_plain(cells: str) -> bool:
+    """Whether `_cell` would change none of these, each of which follows a bar."""
+    return cells.isprintable() and not _MAYBE_FORMULA.search(cells)
 
 
 def _cell(value: Any) -> Any:

@@ -6,11 +6,19 @@ from typing import Any, NamedTuple
 
 from equisel.errors import InputError
 from equisel.io.disk import naming, read_text
-from equisel.io.reading import Reading
+from equisel.io.reading import GAME_KINDS, GRAPH_KINDS, Reading
 
-_GAMES = ("symmetric", "common-payoff", "zero-sum", "bimatrix", "profiles", "matches", "win-rates")
-_GRAPHS = ("transitions", "costs", "network")
 _EDGE_SUFFIXES = (".edges", ".edgelist", ".el")
+_UNREAD = {
+    **dict.fromkeys(
+        (".xlsx", ".xls", ".ods"), 'a workbook cannot be read; save its sheet as "CSV UTF-8"'
+    ),
+    **dict.fromkeys(
+        (".gml", ".gexf", ".adjlist"), "this format of graph is not read; save it as GraphML"
+    ),
+    **dict.fromkeys((".gz", ".bz2", ".xz", ".zip"), "a compressed file cannot be read; unpack it"),
+    **dict.fromkeys((".npy", ".npz", ".mat", ".parquet"), "only text is read; save this as CSV"),
+}
 
 
 class Contents(NamedTuple):
@@ -22,8 +30,8 @@ class Contents(NamedTuple):
 
 def read_file(path: Path, reading: Reading) -> Contents:
     with naming(path):
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise InputError('a workbook cannot be read; save its sheet as "CSV UTF-8"')
+        if path.suffix.lower() in _UNREAD:
+            raise InputError(_UNREAD[path.suffix.lower()])
         contents = _read(read_text(path), path.suffix.lower(), reading)
     if reading.weights and hasattr(contents.subject, "to_adjacency"):
         return contents._replace(subject=replace(contents.subject, values=None))
@@ -46,38 +54,18 @@ def _read(text: str, suffix: str, reading: Reading) -> Contents:
     if suffix in (".graphml", ".xml"):
         from equisel.io.graphs.graphml import read_graphml
 
-        _check_kind(kind, (*_GRAPHS, "landscape"))
+        _check_kind(kind, (*GRAPH_KINDS, "landscape"))
         return Contents(read_graphml(text, kind))
     if suffix == ".mtx" or opening.startswith("%%MatrixMarket"):
         from equisel.io.graphs.matrix_market import read_matrix_market
 
-        _check_kind(kind, _GRAPHS)
+        _check_kind(kind, GRAPH_KINDS)
         return Contents(read_matrix_market(text, reading))
-    return _read_table(text, suffix in _EDGE_SUFFIXES, reading)
+    from equisel.io.tables.readers import read_delimited
 
-
-def _read_table(text: str, lists_edges: bool, reading: Reading) -> Contents:
-    from equisel.games.game import Game
-    from equisel.io.graphs.edge_lists import is_edge_list, read_edge_list, without_attributes
-    from equisel.io.tables.finding import read_table
-    from equisel.io.tables.matrix import has_matching_sides
-    from equisel.io.tables.matrix_kinds import read_matrix
-    from equisel.io.tables.rows import looks_like_rows, read_rows
-
-    kind = reading.kind
-    _check_kind(kind, _GRAPHS if lists_edges else (*_GAMES, *_GRAPHS))
-    text = without_attributes(text, kind) if lists_edges or kind in _GRAPHS else text
-    table = read_table(text, reading)
-    is_matrix = has_matching_sides(table)
-    if lists_edges or (not is_matrix and kind not in _GAMES and is_edge_list(table, kind)):
-        subject = read_edge_list(table, kind)
-    elif kind in ("profiles", "matches") or (not (kind or is_matrix) and looks_like_rows(table)):
-        subject = read_rows(table, kind)
-    else:
-        subject = read_matrix(table, kind, reading.hint)
-    return Contents(
-        subject.named(table.title) if isinstance(subject, Game) else subject, table.title
-    )
+    lists_edges = suffix in _EDGE_SUFFIXES
+    _check_kind(kind, GRAPH_KINDS if lists_edges else (*GAME_KINDS, *GRAPH_KINDS))
+    return Contents(*read_delimited(text, lists_edges, reading))
 
 
 def _check_kind(kind: str | None, kinds: tuple[str, ...]) -> None:

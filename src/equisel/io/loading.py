@@ -37,7 +37,8 @@ def load(
     "transitions", "costs", "landscape" or "network". `game` is a symmetric game, its matrix, its
     file or an example's name, to be played on the network in the file. `parameters` gives other
     values to those that a scenario file declares. The other settings are ``decimal="comma"`` or
-    ``"point"``, ``names="exact"`` and ``weights="ignore"``; a message says when one is needed.
+    ``"point"``, ``names="exact"``, ``weights="ignore"``, and ``labels="top"``, ``"side"``,
+    ``"both"`` or ``"none"``; a message says when one is needed.
     """
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"load takes the path of a file, not {path!r:.60}")

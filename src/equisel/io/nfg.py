@@ -15,12 +15,12 @@ from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
 from equisel.io.disk import line_at
+from equisel.io.limits import check_players
 from equisel.io.text.labels import distinct_labels
 from equisel.io.text.numbers import read_floats, read_numbers, spell_exactly
 from equisel.numerics.limits import require_memory
 from equisel.numerics.spelling import plural, spell_label
 
-MOST_PLAYERS = 30
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rf'[\s,]*+({_QUOTED}|[{{}}"]|[^\s,{{}}"]+|)', re.DOTALL)
 _OUTCOME = re.compile(rf'[\s,]*+\{{\s*+{_QUOTED}([^{{}}"]*+)\}}', re.DOTALL)
@@ -89,8 +89,7 @@ def read_nfg(text: str) -> tuple[Game, str]:
     tokens.take("[RD]", "R or D")
     title = tokens.quoted("the title")
     players = len(tokens.names("the players' names"))
-    if players > MOST_PLAYERS:
-        raise tokens.error(f"there are {players:,} players, and the limit is {MOST_PLAYERS}")
+    check_players(players)
     shape, actions = _read_strategies(tokens, players)
     comment = tokens.quoted("the comment") if tokens.next[:1] == '"' else ""
     profiles = math.prod(shape)

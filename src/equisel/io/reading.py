@@ -6,7 +6,23 @@ from typing import Any, Self
 
 from equisel.errors import InputError
 
-SETTINGS = ("kind", "decimal", "names", "weights")
+GAME_KINDS = (
+    "symmetric",
+    "common-payoff",
+    "zero-sum",
+    "bimatrix",
+    "profiles",
+    "matches",
+    "win-rates",
+)
+GRAPH_KINDS = ("transitions", "costs", "network")
+_CHOICES = {
+    "decimal": ("comma", "point"),
+    "names": ("exact",),
+    "weights": ("ignore",),
+    "labels": ("top", "side", "both", "none"),
+}
+SETTINGS = ("kind", *_CHOICES)
 
 
 @dataclass(frozen=True)
@@ -15,16 +31,14 @@ class Reading:
     decimal: str | None = None
     names: str | None = None
     weights: str | None = None
+    labels: str | None = None
     hint: str | None = None
     """The kind to take where the file leaves it open. It comes from the job, not the user."""
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, "comma", "point"):
-            raise InputError(f"decimal must be comma or point, not {self.decimal!r:.40}")
-        if self.names not in (None, "exact"):
-            raise InputError(f"names can only be set to exact, not {self.names!r:.40}")
-        if self.weights not in (None, "ignore"):
-            raise InputError(f"weights can only be set to ignore, not {self.weights!r:.40}")
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r:.40}")
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], hint: str | None = None) -> Self:

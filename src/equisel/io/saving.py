@@ -10,7 +10,8 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.io.csv_out import write_csv
 from equisel.io.disk import PathLike, atomic_write, write_text
-from equisel.io.nfg import MOST_PLAYERS, nfg_text
+from equisel.io.limits import MOST_PLAYERS
+from equisel.io.nfg import nfg_text
 from equisel.io.saved.documents import saved_text
 from equisel.io.text.labels import FEWER_ACTIONS, looks_cut_short, read_labels
 from equisel.io.text.numbers import spell_exactly

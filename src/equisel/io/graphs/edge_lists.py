@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.graphs.edges import MEANINGS, NO_MOVE, Edges, suited
+from equisel.io.graphs.edges import MEANINGS, NO_MOVE, Edges, are_moves, suited
 from equisel.io.tables.table import Table
 from equisel.io.text.labels import number_labels
 from equisel.io.text.numbers import is_number
@@ -23,36 +23,29 @@ _ENDS = (
     ("node a", "node b"),
     ("from state", "to state"),
     ("from node", "to node"),
+    ("from node id", "to node id"),
     ("state", "next state"),
     ("u", "v"),
     ("i", "j"),
 )
-_ATTRIBUTES = re.compile(r"[ \t,]\{(?:'[^{}\n]*)?\}[ \t]*$", re.MULTILINE)
-_ARROW = re.compile(r" (?:->|→) ")
-
-
-def without_attributes(text: str, kind: str | None) -> str:
-    """NetworkX writes ``0 1 {}`` or ``0 1 {'weight': 3}``; SNAP begins comments with a bare #."""
-    if "{" in text:
-        keys = list(dict.fromkeys(re.findall(r"[{ ]'(\w+)': ", text)))
-        key = (suited(keys, kind) or (keys if len(keys) == 1 else [""]))[0]
-        value = re.compile(rf"'{key}': ([^,}}]+)")
-
-        def number(attributes: re.Match[str]) -> str:
-            found = value.search(attributes[0])
-            return attributes[0][0] + found[1] if found else ""
-
-        text = _ATTRIBUTES.sub(number, text)
-    if "," not in text:
-        text = _ARROW.sub(" ", text)
-    return re.sub(r"^[#%].*", "", text, flags=re.MULTILINE) if text[:1] in "#%" else text
+_ROW_NUMBERS = ("", "id", "index", "unnamed 0", "key")
 
 
 def is_edge_list(table: Table, kind: str | None) -> bool:
     """Whether the header says so, or a graph is wanted and this is too narrow to be its matrix."""
     (height, width), cells = table.cells.shape, table.cells
-    if _end_columns(table) or kind is None or width > 3:
-        return _end_columns(table) is not None
+    is_headed = _end_columns(table) is not None
+    if is_headed or kind is None or width > 3:
+        return is_headed
+    if (
+        (height, width) == (4, 3)
+        and cells[0].tolist() == ["0", "1", "2"]
+        and _never_stays(cells[1:])
+    ):
+        raise InputError(
+            f"{table.place(0)} could be an edge, or could number the columns of a matrix; "
+            "begin edges with the header from,to, and for a matrix set labels=top"
+        )
     body = cells[int(height > width) :, int(height < width) :]
     labels = cells[0] if height > width else cells[:, 0] if height < width else ()
     if len(body) != body.shape[1] or len(body) == 1 or any(map(is_number, labels)):
@@ -61,14 +54,18 @@ def is_edge_list(table: Table, kind: str | None) -> bool:
         return not (set(body.diagonal()) <= {"", "0", "0.0"} and (body == body.T).all())
     if not all(is_number(cell) or cell in ("", "-", "∞") for cell in body.flat):
         return True
-    stays = set(cells.diagonal()) - {"", "-", "0", "0.0", *NO_MOVE}
     bare = (height, width) == (3, 3) and all(map(str.isdecimal, cells[:, :2].flat))
-    if kind == "costs" and bare and stays:
+    if kind == "costs" and bare and not _never_stays(cells):
         raise InputError(
             "this could be three edges or a 3 by 3 matrix; begin edges with the header "
             "from,to,cost, and give a matrix zeros on its diagonal"
         )
     return False
+
+
+def _never_stays(cells: Any) -> bool:
+    """Whether the diagonal is that of a matrix of costs or of links."""
+    return set(cells.diagonal()) <= {"", "-", "0", "0.0", *NO_MOVE}
 
 
 def _end_columns(table: Table) -> list[int] | None:
@@ -79,6 +76,14 @@ def _end_columns(table: Table) -> list[int] | None:
 
 def read_edge_list(table: Table, kind: str | None) -> Any:
     names, ends = list(map(_meaning_in, table.names)), _end_columns(table)
+    if (
+        ends is None
+        and len(names) > 2
+        and not table.cells[0, 0]
+        and all(map(is_number, table.cells[1:2, 0]))
+    ):
+        # pandas and R number the rows, under an empty corner.
+        ends = [1, 2]
     top, (height, width) = int(ends is not None or _has_header(table)), table.cells.shape
     if ends is None and width not in (2, 3):
         raise InputError(
@@ -103,11 +108,12 @@ def read_edge_list(table: Table, kind: str | None) -> Any:
     if column is not None:
         kind = kind or (MEANINGS.get(names[column]) if top else None)
         if kind == "costs":
-            moves = ~np.fromiter(map(NO_MOVE.__contains__, table.cells[top:, column]), np.bool_)
+            moves = are_moves(table.cells[top:, column])
             rows, sources, targets = rows[moves], sources[moves], targets[moves]
         if top and kind in ("costs", "transitions") and "type" in names:
             # Gephi says of each edge whether it goes both ways.
-            both = table.cells[rows, names.index("type")] == "Undirected"
+            types = table.select(rows, names.index("type"))[0]
+            both = np.array([text.lower() == "undirected" for text in types], np.bool_)
             rows = np.r_[rows, rows[both]]
             sources, targets = np.r_[sources, targets[both]], np.r_[targets, sources[both]]
         values = table.numbers(*table.select(rows, column), exact=kind != "transitions")
@@ -147,7 +153,7 @@ def _value_column(table: Table, ends: list[int], names: list[str], kind: str | N
     numeric = [
         column
         for column in others
-        if names[column] not in ("", "id") and is_number(table.cells[1, column])
+        if names[column] not in _ROW_NUMBERS and is_number(table.cells[1, column])
     ]
     candidates = named or numeric
     if len(candidates) > 1:

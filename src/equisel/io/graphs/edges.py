@@ -12,7 +12,7 @@ from equisel.markov.chain import Chain
 from equisel.markov.cost_chain import CostChain, cost_graph
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates
-from equisel.numerics.arrays import Longs
+from equisel.numerics.arrays import Bools, Longs
 from equisel.numerics.spelling import spell_label
 from equisel.numerics.ticks import Scale, settle
 
@@ -27,6 +27,11 @@ MEANINGS = {
 }
 """What the name of an edge's number says that the file is."""
 NO_MOVE = frozenset(["inf", "Inf", "INF", "+inf", "infinity", "Infinity", "∞"])
+
+
+def are_moves(costs: Iterable[str]) -> Bools:
+    """Which of these costs, as a file spells them, are not infinite."""
+    return ~np.fromiter(map(NO_MOVE.__contains__, costs), np.bool_)
 
 
 def suited(names: Iterable[str], kind: str | None) -> list[str]:

@@ -4,16 +4,18 @@ NetworkX's reader builds the whole document and then a graph, and cannot name a 
 """
 
 from collections import defaultdict
+from itertools import repeat
 from typing import Any
 from xml.parsers import expat
 
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.io.graphs.edges import MEANINGS, NO_MOVE, Edges, suited
+from equisel.io.graphs.edges import MEANINGS, Edges, are_moves, suited
 from equisel.io.text.labels import number_labels
 from equisel.io.text.numbers import read_numbers
 from equisel.markov.chain import Chain
+from equisel.numerics.arrays import Longs
 
 _WANTED = {*MEANINGS, "energy"}
 
@@ -42,10 +44,14 @@ class _Document:
         if not self.nodes:
             raise InputError("this is not valid GraphML: it has no nodes")
 
-    def numbers(self, element: str, name: str, default: str = "") -> Any:
-        given, lines = self.data[element, name], self.lines[element]
-        texts = [given.get(number, given.get(-1, default)) for number in range(len(lines))]
-        return read_numbers(texts, lambda number: f"line {lines[number]}, the {element}'s {name}")
+    def texts(self, element: str, name: str, default: str = "") -> Any:
+        """An attribute of each node, or of each edge."""
+        given, count = self.data[element, name], len(self.lines[element])
+        return np.fromiter(map(given.get, range(count), repeat(given.get(-1, default))), object)
+
+    def numbers(self, element: str, name: str, chosen: Longs, default: str = "") -> Any:
+        texts, lines = self.texts(element, name, default)[chosen].tolist(), self.lines[element]
+        return read_numbers(texts, lambda x: f"line {lines[chosen[x]]}, the {element}'s {name}")
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "data" or tag == "default":
@@ -115,16 +121,13 @@ def read_graphml(text: str, kind: str | None) -> Any:
     if kind == "landscape":
         from scipy.sparse import csr_array
 
-        energies = document.numbers("node", "energy")[firsts].tolist()
+        energies = document.numbers("node", "energy", firsts).tolist()
         links = csr_array((np.ones(len(edge)), (sources, targets)), shape=(count, count))
         return Chain.from_landscape(dict(zip(nodes, energies, strict=True)), links)
     if kind == "costs" and name:
-        given = document.data["edge", name]
-        absent = [number for number, text in given.items() if text in NO_MOVE]
-        moves = np.array([given.get(number, given.get(-1)) not in NO_MOVE for number in edge], bool)
+        moves = are_moves(document.texts("edge", name))[edge]
         edge, sources, targets = edge[moves], sources[moves], targets[moves]
-        given.update(dict.fromkeys(absent, "0"))
-    values = document.numbers("edge", name, "1" if name == "weight" else "")[edge] if name else None
+    values = document.numbers("edge", name, edge, "1" if name == "weight" else "") if name else None
     edges = Edges(nodes, sources, targets, values, lambda number: f"line {lines[edge[number]]}")
     one_way: Any = (
         []

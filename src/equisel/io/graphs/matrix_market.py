@@ -10,7 +10,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.io.disk import line_at
-from equisel.io.graphs.edges import Edges
+from equisel.io.graphs.edges import Edges, are_moves
 from equisel.io.reading import Reading
 from equisel.io.tables.finding import read_table
 from equisel.io.tables.table import Table
@@ -18,8 +18,8 @@ from equisel.numerics.spelling import plural, spell_count
 
 MOST_UNUSED_ROWS = 10**6
 _BANNER = re.compile(
-    r"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern)\s+"
-    r"(general|symmetric)[ \t]*$",
+    r"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+"
+    r"(real|double|(?:unsigned-)?integer|pattern)\s+(general|symmetric)[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
 _SIZES = re.compile(r"(?:\s*+%.*+)*+\s*+(.*)")
@@ -59,14 +59,15 @@ def read_matrix_market(text: str, reading: Reading) -> Any:
     else:
         # The array layout runs down the columns, from the diagonal if the matrix is symmetric.
         targets, sources = np.triu_indices(size) if symmetric else np.divmod(rows, size)
-    values = None
+    if kind == "costs" and needed != 2:
+        rows = rows[are_moves(table.cells[:, -1])]
+        sources, targets = sources[rows], targets[rows]
+    mirrored = (sources != targets) & symmetric
+    ends = np.r_[sources, targets[mirrored]], np.r_[targets, sources[mirrored]]
+    rows, values = np.r_[rows, rows[mirrored]], None
     if needed != 2:
         kind = kind or "transitions"
         values = table.numbers(*table.select(rows, needed - 1), exact=kind != "transitions")
-    mirrored = rows[sources != targets] if symmetric else rows[:0]
-    ends = np.r_[sources, targets[mirrored]], np.r_[targets, sources[mirrored]]
-    rows = np.r_[rows, mirrored]
-    values = None if values is None else values[rows]
     edges = Edges(range(size), *ends, values, lambda edge: table.place(rows[edge]))
     return (edges.without_zeros() if kind == "network" and needed != 2 else edges).build(kind)
 

@@ -114,7 +114,8 @@ def _rebuild(document: dict[str, Any]) -> Any:
     fields = {key: value for key, value in document.items() if key not in _OWN}
     if kind == "Chain":
         return read_chain(**fields)
-    text = saved.get("text", f"{kind}: {', '.join(fields)}")
+    # What a command prints has no "saved" part, and a file that has one has the text.
+    text = saved["text"] if saved else f"{kind}: {', '.join(fields)}"
     printable = "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
     if "values" not in saved and kind != "StateValues":
         return SavedResult(kind, fields, printable, saved.get("table"))
@@ -157,6 +158,8 @@ def _restored(name: str, value: Any) -> Any:
         return tuple(value) if isinstance(value, list) else value
     if name == "nan":
         return math.nan if value is None else value
+    if name != "inf":
+        raise ValueError(f"there is no type {name!r:.40}")
     return float(value) if value in ("inf", "-inf") else value
 
 

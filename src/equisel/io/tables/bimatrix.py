@@ -19,6 +19,8 @@ _SPACED_NUMBER = re.compile(r"-?(\d{1,3} \d{3}|\d+ \d+/\d+)")
 def is_bimatrix(matrix: Matrix) -> bool:
     """A cell such as 3,3 is two payoffs, or else one with a decimal comma."""
     table, sample = matrix.table, matrix.cells.flat[:SAMPLE].tolist()
+    if slashed := _slashed_pair(sample):
+        _refuse_pair(matrix, sample, slashed, "set kind=bimatrix or kind=symmetric")
     pairs = list(filter(PAIR.fullmatch, sample))
     if not pairs or table.reading.decimal:
         return any(not is_number(text) and not re.fullmatch(r"[-\d.,]+", text) for text in pairs)
@@ -42,6 +44,16 @@ def is_bimatrix(matrix: Matrix) -> bool:
     return True
 
 
+def _slashed_pair(sample: list[str]) -> str | None:
+    """A cell such as 3/3 or 0/5, unless all could be shares, or parts of one denominator."""
+    if not all(re.fullmatch(r"-?\d{1,9}/-?\d{1,9}", text) for text in sample):
+        return None
+    above, below = np.array([text.split("/") for text in sample], dtype=np.int64).T
+    odd = ((above == below) | (above == 0)) & (below != 1)
+    is_open = odd.any() and np.ptp(below) and (above > below).any()
+    return sample[odd.argmax()] if is_open else None
+
+
 def _refuse_pair(matrix: Matrix, sample: list[str], text: str, advice: str) -> None:
     row, column = divmod(sample.index(text), len(matrix.columns))
     place = matrix.table.place(matrix.rows[row], matrix.columns[column])
@@ -51,7 +63,7 @@ def _refuse_pair(matrix: Matrix, sample: list[str], text: str, advice: str) -> N
 def read_bimatrix(matrix: Matrix) -> Game:
     cells, locate = matrix.table.select(matrix.rows[:, None], matrix.columns)
     texts = [cell.strip("()[] ") for cell in cells]
-    marks = [mark for mark in (";", "|", ",", ", ", " ") if texts[0].count(mark) == 1]
+    marks = [mark for mark in (";", "|", ",", ", ", " ", "/") if texts[0].count(mark) == 1]
     mark = next((x for x in marks if all(text.count(x) == 1 for text in texts)), None)
     if mark is None:
         odd = [text.count(marks[0]) == 1 for text in texts].index(False) if marks else 0

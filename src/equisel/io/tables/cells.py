@@ -16,7 +16,11 @@ from equisel.numerics.arrays import Longs
 
 _DELIMITERS = "\t;|,"
 SAMPLE_LINES = 40
-_MARKDOWN_RULE = re.compile(r"^[ |:]*+---[-: ]*+\|[-:| ]*+$", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"^([ |:]*+---[-: ]*+\|[-:| ]*+|```\w*+)$", re.MULTILINE)
+_END = r"(?:from|to|source|target)(?:_?node)?(?:_?id)?"
+_COMMENTED_HEADER = re.compile(
+    rf"\A((?:[#%].*\n)*?)[#%] +({_END}([,;\t ]){_END}\b.*)(?=\n(\d.*))", re.IGNORECASE
+)
 _BARE_PAIR = re.compile(r"(^|[, ])(\([-+\d./e ]+,[-+\d./e ]+\))(?=[, ]|$)", re.MULTILINE)
 _SPACED_PAIRS = re.compile(r" *+([^\s,]++ ++)?([-+\d./]++,[-+\d./]++( ++|$)){2,}")
 
@@ -30,6 +34,8 @@ class Cells:
     lines: Longs
     """The first line of each row, from 1."""
     delimiter: str
+    quotes_row_numbers: bool
+    """Whether the second line begins with a quoted 1, which is how R numbers rows."""
 
     def row(self, number: int) -> list[str]:
         return self.texts[self.starts[number] : self.starts[number + 1]].tolist()
@@ -38,8 +44,8 @@ class Cells:
 def read_cells(text: str, delimiter: str | None) -> Cells:
     """Each cell is stripped. Comments and Markdown's rules become blank rows."""
     if "#" in text or "%" in text:
-        text = COMMENT.sub("", text)
-    if "---" in text:
+        text = COMMENT.sub("", _COMMENTED_HEADER.sub(_uncommented, text, count=1))
+    if "---" in text or "```" in text:
         text = _MARKDOWN_RULE.sub("", text)
     if "(" in text and '"' not in text and not any(mark in text for mark in _DELIMITERS[:-1]):
         text = _BARE_PAIR.sub(r'\1"\2"', text)
@@ -50,7 +56,14 @@ def read_cells(text: str, delimiter: str | None) -> Cells:
     plain = '"' not in text and max(map(len, lines)) <= csv.field_size_limit()
     texts, widths, firsts = (_split_plain if plain else _split_quoted)(lines, delimiter)
     stripped = np.fromiter(map(str.strip, texts), object, len(texts))
-    return Cells(stripped, np.cumsum(np.r_[0, widths], dtype=np.int64), firsts, delimiter)
+    starts = np.cumsum(np.r_[0, widths], dtype=np.int64)
+    return Cells(stripped, starts, firsts, delimiter, "".join(lines[1:2]).startswith('"1"'))
+
+
+def _uncommented(found: re.Match[str]) -> str:
+    """NumPy and SNAP write the header of an edge list as the last comment above its numbers."""
+    above, header, delimiter, first_row = found.groups()
+    return above + header if header.count(delimiter) == first_row.count(delimiter) else found[0]
 
 
 def _delimiter(text: str) -> str:

@@ -64,7 +64,9 @@ def _whole_header(cells: Cells, rows: Longs, usual: int) -> Any:
     if len(header) + 1 == usual and all(header):
         # R, and people who align columns with spaces, leave out the corner above the row labels.
         side = cells.texts[cells.starts[rows[1:]]].tolist()
-        if len(rows) == usual and (side == header or not any(map(is_number, header + side))):
+        labelled = side == header or not any(map(is_number, header + side))
+        numbered = cells.quotes_row_numbers and side == list(map(str, range(1, len(rows))))
+        if numbered or (labelled and len(rows) == usual):
             header = ["", *header]
     elif usual == 2 * len(header) - 1 > 3 and not header[0] and all(header[1:]):
         # Pairs such as 3,3 were typed without quotation marks, so each label heads two cells.

@@ -21,6 +21,8 @@ PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECAS
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum)", re.IGNORECASE)
 _CORNER_WORD = re.compile(r"payoffs?|utility|strateg(y|ies)|costs?|probability|from to|to from")
 SAMPLE = 10_000
+_SAMPLE_ROWS = 20
+_SIDES = {"top": (True, False), "side": (False, True), "both": (True, True), "none": (False, False)}
 NEARLY_ONE = 0.02
 
 
@@ -49,11 +51,11 @@ class Matrix:
                 f"the matrix on lines {self.table.lines[0]} to {self.table.lines[-1]} is "
                 f"{len(self.rows):,} by {len(self.columns):,}, not square. Is it cut short? If it "
                 "is a game of that shape, set kind=common-payoff or kind=zero-sum; if it lists "
-                "profiles or edges, set kind=profiles, kind=network or kind=costs"
+                "profiles or edges, set kind=profiles, kind=network or kind=costs; if numbers "
+                "label it, set labels=top, labels=side or labels=both"
             )
         # pandas and R save named columns with the rows merely numbered, from 0 and from 1.
-        numbered = rows in ([*range(len(self.rows))], [*range(1, len(self.rows) + 1)])
-        numbered = numbered and set(rows or ()).isdisjoint(columns or ())
+        numbered = is_numbering(rows or []) and set(rows or ()).isdisjoint(columns or ())
         if rows is None or columns is None or numbered:
             return Matrix(self.table, self.rows, self.columns, columns or rows, columns or rows)
         place = dict(zip(columns, self.columns, strict=True))
@@ -103,6 +105,11 @@ class Matrix:
         return Edges(self.row_labels or range(len(self.rows)), sources, targets, values, locate)
 
 
+def is_numbering(labels: list[Any]) -> bool:
+    """Whether these count up from 0 or from 1."""
+    return labels in ([*range(len(labels))], [*range(1, len(labels) + 1)])
+
+
 def has_matching_sides(table: Table) -> bool:
     """Whether the same two or more labels run along the top and down the side."""
     top, side = table.cells[0, 1:].tolist(), table.cells[1:, 0]
@@ -110,38 +117,50 @@ def has_matching_sides(table: Table) -> bool:
     return alike and not _is_entry(table.cells[0, 0]) and "" not in top
 
 
+def has_labelled_pairs(table: Table) -> bool:
+    """Whether words run down the side, under an empty corner, and the rest are pairs of payoffs."""
+    cells = table.cells[:_SAMPLE_ROWS]
+    if cells[0, 0] or min(cells.shape) < 3 or any(map(_is_entry, cells[1:, 0])):
+        return False
+    return all(map(PAIR.fullmatch, cells[1:, 1:].flat[:SAMPLE]))
+
+
 def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
     """`any_shape` is for a game in which the two players' actions may differ."""
-    cells = table.cells
-    corner, top, side = cells[0, 0], cells[0, 1:].tolist(), cells[1:, 0].tolist()
-    named_top, named_side = (bool(x) and not any(map(_is_entry, x)) for x in (top, side))
-    if _is_entry(corner):
-        has_top = has_side = False
-    elif not (named_top or named_side) and set(cells.diagonal()) <= BLANKS:
-        if corner == "" and has_matching_sides(table) and len(set(top)) == len(top):
-            raise InputError(
-                f"{table.place(0)} could hold labels or entries; put a word in the corner if "
-                "they are labels, and else fill in the diagonal"
-            )
-        has_top = has_side = False
-    elif (
-        has_matching_sides(table)
-        or (corner == "" and named_top)
-        or _frames_pairs(cells)
-        or (named_top and _has_numbered_rows(table, side, any_shape))
-        or (any_shape and not (named_top and named_side) and _has_numbered_side(table, top, side))
-    ):
-        has_top = has_side = True
-    else:
-        numbered = corner == "" and len(top) > 1 and top == list(map(str, range(len(top))))
-        has_top = named_top or numbered or (named_side and corner == "")
-        has_side = named_side or numbered
+    cells, labels = table.cells, table.reading.labels
+    has_top, has_side = _SIDES[labels] if labels else _labelled_sides(table, any_shape)
     rows, columns = np.arange(has_top, len(cells)), np.arange(has_side, cells.shape[1])
     if not len(rows) or not len(columns):
         raise InputError("the file has labels and no numbers")
     row_labels = distinct_labels(read_labels(cells[rows, 0])) if has_side else None
     column_labels = distinct_labels(read_labels(cells[0, columns])) if has_top else None
     return Matrix(table, rows, columns, row_labels, column_labels)
+
+
+def _labelled_sides(table: Table, any_shape: bool) -> tuple[bool, bool]:
+    """Whether the first row holds labels, and whether the first column does."""
+    cells = table.cells
+    corner, top, side = cells[0, 0], cells[0, 1:].tolist(), cells[1:, 0].tolist()
+    named_top, named_side = (bool(x) and not any(map(_is_entry, x)) for x in (top, side))
+    if _is_entry(corner):
+        return False, False
+    if not (named_top or named_side) and set(cells.diagonal()) <= BLANKS:
+        if corner == "" and has_matching_sides(table) and len(set(top)) == len(top):
+            raise InputError(
+                f"{table.place(0)} could hold labels or entries; put a word in the corner if "
+                "they are labels, and else fill in the diagonal"
+            )
+        return False, False
+    if (
+        has_matching_sides(table)
+        or (corner == "" and named_top)
+        or _frames_pairs(cells)
+        or (named_top and _has_numbered_rows(table, side, any_shape))
+        or (any_shape and not (named_top and named_side) and _has_numbered_side(table, top, side))
+    ):
+        return True, True
+    numbered = corner == "" and len(top) > 1 and top == list(map(str, range(len(top))))
+    return named_top or numbered or (named_side and corner == ""), named_side or numbered
 
 
 def _frames_pairs(cells: Any) -> bool:
@@ -160,7 +179,7 @@ def _has_numbered_rows(table: Table, side: list[str], any_shape: bool) -> bool:
         return False
     if _CORNER_WORD.fullmatch(table.names[0]):
         return True
-    if not any_shape and read_labels(side) in ([*range(width)], [*range(1, width + 1)]):
+    if not any_shape and len(side) == width and is_numbering(read_labels(side)):
         raise InputError(
             f"{table.place(0)}: the first column could hold labels, or entries of a matrix that "
             "is cut short; if they are labels, leave the corner empty"

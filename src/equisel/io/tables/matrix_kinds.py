@@ -8,9 +8,10 @@ from equisel.errors import InputError
 from equisel.games.families.table import common_payoff, normal_form, symmetric
 from equisel.io.graphs.edges import NO_MOVE
 from equisel.io.tables.bimatrix import is_bimatrix, read_bimatrix
-from equisel.io.tables.matrix import BLANKS, NEARLY_ONE, find_matrix
+from equisel.io.tables.matrix import BLANKS, NEARLY_ONE, Matrix, find_matrix, is_numbering
 from equisel.io.tables.table import Table
 from equisel.io.tables.win_rates import GAPS, read_with_gaps
+from equisel.io.text.labels import read_labels
 
 _RECTANGULAR = ("common-payoff", "zero-sum")
 _CORNERS = {"from to": "transitions", "probability": "transitions", "cost": "costs"}
@@ -28,6 +29,8 @@ def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
         )
     if kind == "bimatrix" or (kind is None and is_bimatrix(matrix)):
         return read_bimatrix(matrix)
+    if kind is None and not table.reading.labels:
+        _refuse_numbered_rows(matrix)
     actions = [matrix.row_labels, matrix.column_labels]
     if kind == "common-payoff":
         return common_payoff(matrix.numbers(), actions)
@@ -45,6 +48,19 @@ def read_matrix(table: Table, kind: str | None, hint: str | None) -> Any:
     if kind is None and hint is None:
         _refuse_other_readings(payoffs.astype(np.float64), matrix.rows[0] and not matrix.columns[0])
     return symmetric(payoffs, matrix.row_labels)
+
+
+def _refuse_numbered_rows(matrix: Matrix) -> None:
+    """Under a header, a first column that counts 1, 2, 3 may be labels. 0, 1 is too common."""
+    if matrix.row_labels or not matrix.column_labels:
+        return
+    side = read_labels(matrix.table.cells[matrix.rows, 0])
+    if len(side) == len(matrix.columns) > 2 and is_numbering(side):
+        raise InputError(
+            f"{matrix.table.place(0)}: the first column counts from {side[0]} to {side[-1]}, so it "
+            "could hold payoffs or labels; set labels=top for payoffs, or labels=both with "
+            "kind=common-payoff or kind=zero-sum"
+        )
 
 
 def _refuse_other_readings(values: Any, headed: bool) -> None:

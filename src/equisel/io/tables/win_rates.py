@@ -39,6 +39,12 @@ def _as_matches(rates: Edges) -> Matches:
     matrix[rates.sources, rates.targets] = rates.values
     above, below = (rates.sources < rates.targets).any(), (rates.sources > rates.targets).any()
     if above != below and rates.values.min() >= 0 and rates.values.max() <= 1:
+        if (
+            isinstance(rates.nodes, range)
+            and len(set(rates.values[rates.sources == rates.targets])) > 1
+        ):
+            # A triangle with no labels loses its empty first column and last row, as margins.
+            raise InputError("one triangle of win rates needs the agents' names along both sides")
         matrix = np.where(np.isnan(matrix), 1 - matrix.T, matrix)
     gaps = np.argwhere(np.isnan(matrix) & ~np.eye(size, dtype=bool))
     if len(gaps) or size == 1:
