@@ -8,6 +8,7 @@ by a power of two taken from a first estimate, so that floats serve at any tempe
 
 import numpy as np
 
+from equisel.markov.finite_noise.bicgstab import bicgstab, triangles
 from equisel.markov.finite_noise.network import Network, NotConvergedError
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers, two_sum
@@ -15,7 +16,6 @@ from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.wide import scale
-from equisel.progress import task
 
 _ACCURACY = 1e-12
 _REFINEMENTS = 6
@@ -31,16 +31,17 @@ class Krylov:
         self, jumps: Network, estimate: Numbers, free: Bools, left: bool, iterations: int
     ) -> None:
         self._graph, self._free, self._left, self._iterations = jumps.graph, free, left, iterations
-        self._estimate = estimate
+        self._estimate, self._most_iterations = estimate, 2 * iterations
         self._chances, self._scaled = np.empty((2, len(jumps.weights)))
         _rescale(*jumps.graph, jumps.weights, estimate, free, left, self._chances, self._scaled)
         matrix = self._graph.matrix(self._scaled)
         self._matrix = matrix.T if left else matrix
+        self._triangles = triangles(self._graph, self._scaled, left)
 
     def solve(self, base: Numbers) -> Numbers:
         """Raises NotConvergedError unless every entry is proved right."""
         exponents = 1j * self._estimate.imag
-        with task("Iterating") as self._advance, np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             values = self._refine(np.where(self._free, wide.to_floats(base - exponents), 0))
         return np.where(self._free, wide.from_floats(values) + exponents, self._estimate)
 
@@ -61,7 +62,7 @@ class Krylov:
     def _spread(self, values: Floats) -> float:
         """By how much at most a relative residual is multiplied into a relative error."""
         free = self._free
-        bound = self._correction(values * free, values, 0.3 / np.sqrt(len(values)))
+        bound = self._correction(values * free, values, 0.3)
         if not ((self._residual(values, bound) <= values / 2).all() and bound[free].min() > 0):
             raise NotConvergedError
         return 2 * float((bound[free] / values[free]).max())
@@ -73,24 +74,11 @@ class Krylov:
 
     def _correction(self, residual: Floats, values: Floats, tolerance: float) -> Floats:
         """Roughly the x of ``x = residual + W x``, with errors weighed against `values`."""
-        from scipy.sparse.linalg import LinearOperator, bicgstab
-
         scales = np.where(self._free, values, 1.0)
-        # SciPy's test for a breakdown is absolute.
-        norm = np.linalg.norm(residual / scales) or 1.0
-        operator = LinearOperator(
-            self._matrix.shape, lambda x: x - self._matrix @ (x * scales) / scales, dtype=np.float64
-        )
-        solution, status = bicgstab(
-            operator,
-            residual / scales / norm,
-            rtol=tolerance,
-            maxiter=self._iterations,
-            callback=lambda _: self._advance(1),
-        )
-        if status > 0 or not np.isfinite(solution).all():
-            raise NotConvergedError
-        return solution * scales * norm
+        solution = bicgstab(self._triangles, residual, scales, tolerance, self._iterations)
+        # Once one solve has come through, the rest are worth waiting for.
+        self._iterations = self._most_iterations
+        return solution
 
 
 @kernel
