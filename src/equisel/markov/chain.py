@@ -136,7 +136,8 @@ class Chain:
             targets, factors, costs = targets[kept], factors[kept], costs[kept]
 
         def with_beta(beta: float) -> MarkovChain:
-            log_moves = factors - costs * beta
+            log_moves = costs * -beta
+            log_moves += factors
             return MarkovChain.from_logs(self.states, starts, targets, log_moves, log_stay)
 
         P = with_beta(beta)

@@ -22,7 +22,7 @@ from equisel.markov.finite_noise.budget import (
 )
 from equisel.markov.finite_noise.elimination import Elimination
 from equisel.markov.finite_noise.krylov import Krylov
-from equisel.markov.finite_noise.network import Network, NotConvergedError, starts_of
+from equisel.markov.finite_noise.network import Network, NotConvergedError, network_of
 from equisel.markov.finite_noise.structure import Graph
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
@@ -96,9 +96,7 @@ class Censoring:
                 else:
                     matrix[:, first : first + width] = self._reach_each(batch, seconds)
                 advance(len(batch))
-        moves = (matrix.real > 0) & ~np.eye(count, count + 1, dtype=np.bool_)
-        graph = Graph(starts_of(moves.sum(axis=1)), np.nonzero(moves)[1].astype(np.int32))
-        return Network(graph, matrix[moves], WIDE)
+        return network_of(matrix)
 
     def _reach_one(self, end: int) -> Numbers:
         nothing, chances = WIDE.zeros((2, self._jumps.size + 1))

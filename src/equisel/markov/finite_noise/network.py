@@ -93,6 +93,13 @@ def _keep_rows(
             kept += 1
 
 
+def network_of(matrix: Numbers) -> Network:
+    """From wide numbers, with a last column for the outside. The diagonal is left out."""
+    moves = (matrix.real > 0) & ~np.eye(*matrix.shape, dtype=np.bool_)
+    graph = Graph(starts_of(moves.sum(axis=1)), np.nonzero(moves)[1].astype(np.int32))
+    return Network(graph, matrix[moves], WIDE)
+
+
 def starts_of(degrees: Longs) -> Longs:
     """Where each row starts, with an empty last row for the outside."""
     return np.cumsum(np.concatenate([[0], degrees, [0]]), dtype=np.int64)

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
+from equisel.markov.finite_noise.alike import alike_within
 from equisel.markov.finite_noise.budget import (
     BLAS_TERM,
     SIMULATE,
@@ -90,16 +91,26 @@ class Visits:
         require_digits(P)
         self._inside, self.method = inside, "reachability"
         self._job = f"solving for {plural(int(inside.sum()), 'state')}"
-        require_memory(64 * len(P.targets), self._job, SIMULATE)
-        self._jumps, self._stays = jumps_within(graph_of(P), P.log_moves, inside)
+        self._alike = alike_within(P, inside)
+        if self._alike:
+            self._jumps, self._stays = self._alike.network.jumps()
+        else:
+            require_memory(64 * len(P.targets), self._job, SIMULATE)
+            self._jumps, self._stays = jumps_within(graph_of(P), P.log_moves, inside)
 
     def total(self, rewards: Numbers) -> Numbers:
         """From each state, the mean sum of `rewards` over the steps before leaving."""
-        return self._extend(self._solve(WIDE.scaled(rewards[self._inside], self._stays), False))
+        alike, rewards = self._alike, rewards[self._inside]
+        given = alike.after_step(rewards) if alike else rewards
+        totals = self._solve(WIDE.scaled(given, self._stays), False)
+        return self._extend(_added(rewards, totals[alike.kinds]) if alike else totals)
 
     def occupation(self, start: Numbers) -> Numbers:
         """The mean steps spent at each state before leaving, from the masses `start`."""
-        return self._extend(WIDE.scaled(self._solve(start[self._inside], True), self._stays))
+        alike, start = self._alike, start[self._inside]
+        given = alike.gathered(start) if alike else start
+        steps = WIDE.scaled(self._solve(given, True), self._stays)
+        return self._extend(_added(start, alike.stepped(steps)) if alike else steps)
 
     def _extend(self, numbers: Numbers) -> Numbers:
         extended = WIDE.zeros(len(self._inside))
@@ -124,6 +135,8 @@ class Visits:
                 refused.add(method)
             else:
                 self.method = solver.method
+                if self._alike:
+                    self.method += f", on {plural(len(vector), 'distinct row')}"
                 return solution
         assert estimate is not None
         raise estimate
@@ -177,12 +190,20 @@ class Visits:
         return int(np.bincount(distances + 1).max())
 
 
+def _added(first: Numbers, second: Numbers) -> Numbers:
+    places = np.tile(np.arange(len(first), dtype=np.int32), 2)
+    return WIDE.sums(np.append(first, second), places, len(first))
+
+
 def flow(P: MarkovChain, masses: Numbers, into: Bools, backward: bool = False) -> Numbers:
     """Over the moves x -> y that lead `into` a set, the sum of ``masses[x] * P[x, y]`` at each y.
 
     If `backward`, it is the sum of ``P[x, y] * masses[y]`` at each x.
     """
-    edges = np.flatnonzero(into[P.targets])
+    wanted = into[P.targets]
+    if not backward:
+        wanted &= np.repeat(masses.real > 0, np.diff(P.starts))
+    edges = np.flatnonzero(wanted)
     ends = P.targets[edges], P.sources()[edges]
     totals = WIDE.zeros(P.size)
     rows, columns = ends[::-1] if backward else ends

@@ -1,0 +1,62 @@
+"""A chain in which many states have the very same row, as where all play a best reply at once.
+
+Which of them the chain is at then tells nothing of its next state, so they are solved for as one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from equisel.markov.finite_noise.budget import SIMULATE
+from equisel.markov.finite_noise.network import Network, network_of
+from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics import wide
+from equisel.numerics.arithmetic import Numbers
+from equisel.numerics.arrays import Bools, Ints
+from equisel.numerics.limits import require_memory
+from equisel.numerics.spelling import plural
+from equisel.numerics.wide import WIDE
+
+_FEWEST_STATES, _MOST_DISTINCT = 256, 0.6
+
+
+class Alike(NamedTuple):
+    """The distinct rows of the states inside a set. Vectors are over those states."""
+
+    kinds: Ints
+    """By state: which row it has."""
+    rows: Numbers
+    """Their entries within the set, staying included."""
+    network: Network
+    """The chain on the rows."""
+
+    def after_step(self, values: Numbers) -> Numbers:
+        """By row: the mean of `values` at the next state."""
+        return WIDE.product(self.rows, values[:, None])[:, 0]
+
+    def stepped(self, masses: Numbers) -> Numbers:
+        """Where masses by row are one step later."""
+        return WIDE.product(masses[None], self.rows)[0]
+
+    def gathered(self, masses: Numbers) -> Numbers:
+        return WIDE.sums(masses, self.kinds, len(self.rows))
+
+
+def alike_within(P: MarkovChain, inside: Bools) -> Alike | None:
+    """None unless the rows are full, and many are the same."""
+    states = np.flatnonzero(inside)
+    if len(states) < _FEWEST_STATES or len(P.targets) < P.size * (P.size - 1):
+        return None
+    known: dict[bytes, int] = {}
+    row, kinds = np.empty(P.size), np.empty(P.size, np.int32)
+    for state in states.tolist():
+        moves = slice(P.starts[state], P.starts[state + 1])
+        row[P.targets[moves]], row[state] = P.log_moves[moves], P.log_stay[state]
+        kinds[state] = known.setdefault(row.tobytes(), len(known))
+        if len(known) > _MOST_DISTINCT * len(states):
+            return None
+    require_memory(64 * len(known) * P.size, f"solving for {plural(len(known), 'row')}", SIMULATE)
+    kinds[~inside] = len(known)
+    rows = wide.from_logs(np.array([np.frombuffer(key) for key in known]))
+    matrix = np.array([WIDE.sums(entries, kinds, len(known) + 1) for entries in rows])
+    return Alike(kinds[inside], rows[:, inside], network_of(matrix))
