@@ -2,7 +2,7 @@
 
 import math
 
-from equisel.numerics.arrays import Ints
+from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.record import Record
 
 
@@ -50,6 +50,13 @@ class Play(Record):
     def moves_cheaply(self) -> bool:
         """Whether `move` takes a few nanoseconds, and does nothing given the mover's own action."""
         return False
+
+    def interchangeable(self) -> Longs | None:
+        """Each player's kind as a number, or None. Called in Python only.
+
+        Players of a kind promise equal choices and gains whenever their actions are equal.
+        """
+        return None
 
     # A game in which a move matters to few overrides these two, and leaps at a cost of those few.
 

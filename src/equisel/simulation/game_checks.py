@@ -8,7 +8,7 @@ import numpy as np
 
 from equisel.games.game import Game
 from equisel.games.play import Play
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints, Longs, row_keys
 from equisel.numerics.hints import as_int
 from equisel.numerics.jit import scalar_kernel
 
@@ -82,6 +82,9 @@ def check_game(game: Game, generator: np.random.Generator) -> list[str]:
                     f"situation keys: mover {other} at {where} has the key {key}, "
                     "which stood before for other choices or gains"
                 )
+        if (kinds := fresh.interchangeable()) is not None:
+            passed["kinds"] = True
+            _check_kinds(after, kinds, slack, where)
         if not after.influenced.all():
             passed["influence"] = True
             changed = (np.abs(gains - before.gains()) > slack) | (after.choices != before.choices)
@@ -102,6 +105,17 @@ def _check_choices(view: View, where: str) -> None:
         raise ConformanceError(
             f"choices: at {where}, a mover's choices must hold its action once, "
             "and be no more than `most_choices`"
+        )
+
+
+def _check_kinds(view: View, kinds: Longs, slack: float, where: str) -> None:
+    crowds = row_keys(np.column_stack([kinds, view.movers[:, ACTION]]))
+    _, firsts, crowd = np.unique(crowds, return_index=True, return_inverse=True)
+    facts = np.column_stack([view.movers[:, MOST_CHOICES], view.choices, view.gains()])
+    if len(odd := np.flatnonzero((np.abs(facts - facts[firsts[crowd]]) > slack).any(axis=1))):
+        raise ConformanceError(
+            f"kinds: at {where}, players {firsts[crowd[odd[0]]]} and {odd[0]} have one kind and "
+            "one action, but other choices or gains"
         )
 
 

@@ -63,6 +63,9 @@ class CongestionPlay(Play):
         self.state[mover] = action
         self.load(mover, 1)
 
+    def interchangeable(self) -> Longs | None:
+        return self.routes.first_route
+
     def load(self, player: int, change: int) -> None:
         """Put the player on its route, or take it off."""
         routes = self.routes

@@ -49,6 +49,13 @@ class ConstrainedPlay(WrappedPlay):
     def most_choices(self, mover: int) -> int:
         return self.moves.widest[mover]
 
+    def interchangeable(self) -> Longs | None:
+        kinds = self.inner.interchangeable()
+        if kinds is None:
+            return None
+        ranks = np.unique(kinds, return_inverse=True)[1]
+        return ranks * len(self.moves.starts) + self.moves.first_row
+
 
 class KeyedConstrainedPlay(ConstrainedPlay):
     """Players whom the inner game gives one key may differ in their moves, so the rows join it."""

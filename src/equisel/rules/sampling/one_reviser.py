@@ -9,6 +9,7 @@ from equisel.numerics.random import Stream
 from equisel.numerics.sum_tree import SumTree, new_sum_tree
 from equisel.rules.dynamics import Dynamics, SingleMoves
 from equisel.rules.sampling.chooser import Chooser, read_menu
+from equisel.rules.sampling.crowds import ByCrowds, crowds_of
 
 _SAMPLED_MOVERS = 16
 _BUSY = 0.2
@@ -49,12 +50,14 @@ class OneReviser(SingleMoves):
         return count
 
     def leaping(self) -> tuple[Dynamics, float]:
-        movers, chooser = int(self.play.movers()), self.chooser
-        touched = typical_influence(self.play)
+        crowds = crowds_of(self.play)
+        play = crowds or self.play
+        movers, chooser, touched = int(play.movers()), self.chooser, typical_influence(play)
         depth = movers.bit_length() / 3
         each = len(chooser.slate.gains) / 2 if chooser.prices_proposals() else 1
         cost = 6 + 2 * depth + touched * (each + depth * (touched < movers))
-        return RejectionFree(self.play, chooser, new_sum_tree(movers)), cost
+        leaper = RejectionFree(play, chooser, new_sum_tree(movers))
+        return ByCrowds(self.play, crowds, leaper) if crowds else leaper, cost
 
 
 class EagerReviser(OneReviser):

@@ -5,6 +5,7 @@ from equisel.numerics.hints import as_int
 from equisel.numerics.random import Stream
 from equisel.rules.dynamics import Dynamics, SingleMoves
 from equisel.rules.sampling.chooser import Chooser
+from equisel.rules.sampling.crowds import ByCrowds, Crowds
 
 
 class Pooled(SingleMoves):
@@ -59,3 +60,22 @@ class LeapingPool(Pooled):
         if wait > most:
             return most, False
         return wait, self.move_at(moving * stream.uniform(), count)
+
+
+class CrowdPool(Pooled):
+    """Steps by `pool`, whose movers are the `crowds`."""
+
+    crowds: Crowds
+    pool: Pooled
+
+    def reset(self) -> None:
+        self.play.reset()
+        self.crowds.gather()
+
+    def step(self, stream: Stream, beta: float) -> bool:
+        self.crowds.pick[0] = stream.uniform()
+        return self.pool.step(stream, beta)
+
+    def leaping(self) -> tuple[Dynamics, float]:
+        leaper, cost = self.pool.leaping()
+        return ByCrowds(self.play, self.crowds, leaper), cost

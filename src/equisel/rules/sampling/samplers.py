@@ -9,9 +9,10 @@ from equisel.numerics.limits import require_memory
 from equisel.rules.choice import Choice
 from equisel.rules.dynamics import Dynamics
 from equisel.rules.sampling.chooser import new_chooser, widths
+from equisel.rules.sampling.crowds import crowds_of
 from equisel.rules.sampling.local_pool import local_pool
 from equisel.rules.sampling.one_reviser import EagerReviser, OneReviser, typical_influence
-from equisel.rules.sampling.pooled_revision import Pooled
+from equisel.rules.sampling.pooled_revision import CrowdPool, Pooled
 from equisel.rules.sampling.several_revisers import RevisingCrowds, SeveralRevisers
 
 
@@ -37,6 +38,9 @@ def pooled(game: Game, choice: Choice) -> Dynamics:
     require_memory(48.0 * options, f"pooling {options:,} moves", "use a rule with one reviser")
     chooser = new_chooser(play, choice, game.scale, options)
     pool = Pooled(play, chooser, np.zeros((options, 2), dtype=np.int64), np.zeros(options))
+    if crowds := crowds_of(play):
+        room = chooser, pool.moves, pool.chances
+        return CrowdPool(play, *room, crowds, Pooled(crowds, *room))
     movers = len(play.shape)
     is_local = typical_influence(play) * movers.bit_length() < movers
     return local_pool(pool) if is_local and type(choice) is Logit else pool
