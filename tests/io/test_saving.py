@@ -152,6 +152,12 @@ def test_text_stays_text_and_numbers_stay_numbers(capsys):
     ]
 
 
+@pytest.mark.parametrize("label", ["-1|x", "-1+1", " =1", "'@a"])
+def test_one_formula_among_plain_labels_is_guarded(capsys, label):
+    write_csv(pd.DataFrame({"a": ["x", "-1", label]}))
+    assert capsys.readouterr().out.splitlines() == ["a", "x", "-1", "'" + label]
+
+
 def test_an_interrupted_write_leaves_the_old_file(write, tmp_path):
     path = write("a.txt", "old")
     path.chmod(0o600)

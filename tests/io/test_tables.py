@@ -214,6 +214,18 @@ def test_ways_to_say_who_won(read, text):
     assert describe(read(text))["x", "y"] == 0.75
 
 
+def test_fifteen_digits_are_floats_unless_two_of_them_would_tie(read):
+    text = "0.123456789012345,0.000123456789012345\n7.65432109876543,{}"
+    ticks, scale = read(text.format("2/7")).payoff_ticks()
+    assert not scale.exact
+    assert ticks[0].tolist() == [
+        [0.123456789012345, 0.000123456789012345],
+        [7.65432109876543, 2 / 7],
+    ]
+    with pytest.raises(es.InputError, match="cannot be told apart"):
+        read(text.format("0.123456789012346"))
+
+
 def test_what_numpy_and_pandas_write(tmp_path):
     matrix = np.random.default_rng(0).normal(size=(5, 5))
     np.savetxt(tmp_path / "numpy.txt", matrix, header="five by five")

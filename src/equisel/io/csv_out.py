@@ -14,7 +14,7 @@ from equisel.numerics.spelling import spell_label
 if TYPE_CHECKING:
     import pandas as pd
 
-_MAYBE_FORMULA = re.compile(r"\|(?!-\d++(?:[./]\d++)?(?:\||$))[' ]*+[-=+@]")
+_MAYBE_FORMULA = re.compile(r"\n(?!-\d++(?:[./]\d++)?$)[' ]*+[-=+@]", re.MULTILINE)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -59,14 +59,14 @@ def _column(column: "pd.Series") -> "pd.Series":
     if column.dtype.kind in "biuf":
         return column
     cells = column.tolist()
-    if set(map(type, cells)) == {str} and _is_plain("|" + "|".join(cells)):
+    if set(map(type, cells)) == {str} and _are_plain(cells):
         return column
     return column.astype(object).map(_cell, na_action="ignore")
 
 
-def _is_plain(cells: str) -> bool:
-    """Whether `_cell` would change none of these, each of which follows a bar."""
-    return cells.isprintable() and not _MAYBE_FORMULA.search(cells)
+def _are_plain(cells: list[str]) -> bool:
+    """Whether `_cell` would change none of these. One search beats a call for each."""
+    return "".join(cells).isprintable() and not _MAYBE_FORMULA.search("\n" + "\n".join(cells))
 
 
 def _cell(value: Any) -> Any:

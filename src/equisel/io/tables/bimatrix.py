@@ -13,6 +13,8 @@ from equisel.io.text.numbers import is_number
 _COMMA_NUMBER = re.compile(
     r"[-+−–]?(\d+,\d+(e[-+]?\d+)? ?%?|\d{1,3}((,\d{3})+\.|(\.\d{3})+,)\d+)", re.IGNORECASE
 )
+_MOST_TYPED = 100
+"""A matrix of more cells comes from a program, whose slashes mean fractions."""
 _SPACED_NUMBER = re.compile(r"-?(\d{1,3} \d{3}|\d+ \d+/\d+)")
 
 
@@ -46,7 +48,9 @@ def is_bimatrix(matrix: Matrix) -> bool:
 
 def _slashed_pair(sample: list[str]) -> str | None:
     """A cell such as 3/3 or 0/5, unless all could be shares, or parts of one denominator."""
-    if not all(re.fullmatch(r"-?\d{1,9}/-?\d{1,9}", text) for text in sample):
+    if len(sample) > _MOST_TYPED or not all(
+        re.fullmatch(r"-?\d{1,9}/-?\d{1,9}", text) for text in sample
+    ):
         return None
     above, below = np.array([text.split("/") for text in sample], dtype=np.int64).T
     odd = ((above == below) | (above == 0)) & (below != 1)

@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.numerics.arrays import Floats
+from equisel.numerics.arrays import Floats, distinct
 from equisel.numerics.spelling import spell_number
 from equisel.numerics.ticks import EXACT_LIMIT, LARGEST, Scale, read_number, settle
 
@@ -47,10 +48,16 @@ def read_numbers(texts: list[str], locate: Locate) -> Any:
     """Finite numbers for `settle`: floats where it finds in them what was written, as it does
     for nearly every file, and else the far slower fractions."""
     floats, fractions = _read(texts, locate)
-    if any(map(_is_printed_float, texts[:: 1 + len(texts) // _SAMPLE])):
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    if any(map(_is_printed_float, sample)):
         return floats
-    if _recovered(floats, list(fractions.values())):
-        return floats
+    # Whatever settling refuses here it refuses again, with the name of what these numbers are.
+    with suppress(InputError):
+        ticks, scale = settle(floats)
+        if scale.exact and _recovered(floats, ticks, scale, fractions.values()):
+            return floats
+        if not scale.exact and _beyond_fractions(floats, texts, sample, scale):
+            return floats
     exact = fractions | {text: read_number(text) for text in set(texts) - fractions.keys()}
     return np.array([exact[text] for text in texts], dtype=object)
 
@@ -94,26 +101,30 @@ def _is_printed_float(text: str) -> bool:
     return len(digits) >= _FLOAT_DIGITS and _PRINTED_FLOAT.search(text) is not None
 
 
-def _recovered(floats: Floats, fractions: list[Any]) -> bool:
-    try:
-        ticks, scale = settle(floats)
-    except InputError:
-        return False
+def _recovered(floats: Floats, ticks: Floats, scale: Scale, fractions: Iterable[Any]) -> bool:
     return (
-        scale.exact
-        and np.abs(floats).max(initial=0) < EXACT_LIMIT
+        np.abs(floats).max(initial=0) < EXACT_LIMIT
         and np.array_equal(scale.value(ticks), floats)
         and all((fraction / scale.unit).denominator == 1 for fraction in fractions)
     )
 
 
+def _beyond_fractions(floats: Floats, texts: list[str], sample: list[str], scale: Scale) -> bool:
+    """Whether fractions would end as these same floats, as the 15 digits of R and Excel do:
+    even a sample has no common unit, and no two numbers are close enough to tie."""
+    if settle([*sample, texts[np.abs(floats).argmax()]])[1].exact:
+        return False
+    gaps = np.diff(distinct(floats.copy()))
+    return bool(len(gaps) + 1 == len(set(texts)) and (gaps > scale.tolerance).all())
+
+
 def spell_exactly(ticks: Floats, scale: Scale) -> Any:
     """An array of text that reads back as the same amounts: decimals, or else fractions."""
-    distinct, places = np.unique(ticks, return_inverse=True)
+    amounts, places = np.unique(ticks, return_inverse=True)
     if scale.exact:
-        texts = [_spell(int(count) * scale.unit) for count in distinct.tolist()]
+        texts = [_spell(int(count) * scale.unit) for count in amounts.tolist()]
     else:
-        texts = list(map(repr, scale.value(distinct).tolist()))
+        texts = list(map(repr, scale.value(amounts).tolist()))
     return np.array(texts, dtype=object)[places].reshape(ticks.shape)
 
 
