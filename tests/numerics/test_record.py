@@ -63,3 +63,10 @@ def test_a_class_defined_again_gets_its_own_code():
 
         found.append(read(Constant(0)))
     assert found == [1, 2]
+
+
+def test_records_of_one_class_are_typed_by_their_own_arrays():
+    read, numbers = kernel(lambda counter: counter.total[1]), np.arange(6.0)
+    assert read(Counter(numbers)) == 1
+    assert read(Counter(numbers[::2])) == 2
+    assert read(Counter(3 * numbers.astype(np.int32))) == 3

@@ -6,8 +6,10 @@ as fast as if it had been written for that class alone.
 
 import dataclasses
 import inspect
+from collections.abc import Hashable
 from typing import Any, dataclass_transform
 
+import numpy as np
 from numba import typeof
 from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
@@ -53,14 +55,27 @@ class RecordType(types.Type):
         super().__init__(f"{cls.__module__}.{cls.__qualname__}{version}({members})")
 
 
+_TYPES: dict[Hashable, RecordType] = {}
+
+
 @typeof_impl.register(Record)
 def _type_of_record(record: Any, context: Any) -> RecordType:
     # Numba's dispatcher looks for this attribute first, which spares later calls the walk.
     if "_numba_type_" not in vars(record):
-        names = [field.name for field in dataclasses.fields(record)]
-        fields = {name: typeof(getattr(record, name)) for name in names}
-        vars(record)["_numba_type_"] = RecordType(type(record), fields)
+        values = {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
+        key = type(record), *map(_fingerprint, values.values())
+        if key not in _TYPES:
+            fields = {name: typeof(value) for name, value in values.items()}
+            _TYPES[key] = RecordType(type(record), fields)
+        vars(record)["_numba_type_"] = _TYPES[key]
     return vars(record)["_numba_type_"]
+
+
+def _fingerprint(value: Any) -> Hashable:
+    """What decides a field's type. Typing its arrays would take longer than a small job does."""
+    if type(value) is np.ndarray:
+        return value.dtype, value.ndim, value.flags.num
+    return _type_of_record(value, None) if isinstance(value, Record) else typeof(value)
 
 
 @register_model(RecordType)
