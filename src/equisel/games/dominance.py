@@ -16,11 +16,13 @@ def payoff_dominant(game: Game) -> State | None:
     In a population anyone may be on any action, so its least payoff meets the other's greatest.
     """
     survey, mask = game.unconstrained().survey, game.nash_mask()
-    rows = []
-    for block in survey.blocks():
-        kept = mask[block.first : block.first + len(block.payoffs)]
-        at_rest = block.part(0, kept)
-        rows.append(np.where(at_rest.copies > 0, at_rest.own_payoffs(), np.nan))
+    if (tables := game.unconstrained().quick_tables()) is not None:
+        rows = [tables.reshape(len(tables), -1).T[mask]]
+    else:
+        rows = []
+        for block in survey.blocks():
+            at_rest = block.part(0, mask[block.first : block.first + len(block.payoffs)])
+            rows.append(np.where(at_rest.copies > 0, at_rest.own_payoffs(), np.nan))
     least = most = np.concatenate(rows)
     if not len(least):
         return None

@@ -8,8 +8,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from equisel.errors import InputError
+from equisel.errors import InputError, TooLargeError
 from equisel.games.equilibria import equilibrium_mask, improve
+from equisel.games.many_actions import MANY_ACTIONS
 from equisel.games.play import Play
 from equisel.games.potential import NoPotentialError, Witness, find_potential
 from equisel.games.profiles import Profiles
@@ -133,7 +134,9 @@ class Game(Drawable):
 
     def nash_mask(self, strict: bool = False) -> Bools:
         free = self.unconstrained()
-        return equilibrium_mask(free.survey, strict) if strict else free._at_rest.copy()
+        if strict:
+            return equilibrium_mask(free.survey, free.quick_tables(), strict)
+        return free._at_rest.copy()
 
     def is_nash(self, profile: State, strict: bool = False) -> bool:
         """For one profile, so in a game of any size."""
@@ -198,11 +201,20 @@ class Game(Drawable):
             raise InputError("a population game has no normal form: its states are counts")
         survey, players = self.survey, len(self.shape)
         require_memory(8.0 * players * self.states.size, "the normal form")
-        table = np.empty((players, self.states.size))
-        for block in survey.blocks():
-            own = block.own_payoffs()
-            table[:, block.first : block.first + len(own)] = own.T
-        return read_only(table.reshape(players, *self.shape)), survey.scale
+        return read_only(survey.own_payoffs().reshape(players, *self.shape)), survey.scale
+
+    def quick_tables(self) -> Floats | None:
+        """`payoff_ticks` where they can stand in for the survey, and are quicker to read."""
+        players = len(self.shape)
+        if not isinstance(self.states, Profiles) or self.is_constrained:
+            return None
+        if sum(self.shape) < MANY_ACTIONS * players:
+            return None
+        try:
+            require_memory(8.0 * (players + 5) * self.states.size, "the normal form")
+        except TooLargeError:
+            return None
+        return self.payoff_ticks()[0]
 
     @cached_property
     def survey(self) -> Survey:
@@ -216,11 +228,12 @@ class Game(Drawable):
 
     @cached_property
     def _at_rest(self) -> Bools:
-        return equilibrium_mask(self.survey)
+        return equilibrium_mask(self.survey, self.quick_tables())
 
     @cached_property
     def _found_potential(self) -> Floats | Witness:
-        return find_potential(self.unconstrained().survey)
+        free = self.unconstrained()
+        return find_potential(free.survey, free.quick_tables())
 
     @cached_property
     def _scores(self) -> tuple[Floats, Floats]:

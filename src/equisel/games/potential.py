@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from equisel.errors import InputError
+from equisel.games.many_actions import potential_of
 from equisel.games.survey import Block, Survey
 from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats
@@ -36,12 +37,14 @@ class NoPotentialError(InputError):
         self.witness = witness
 
 
-def find_potential(survey: Survey) -> Floats | Witness:
+def find_potential(survey: Survey, tables: Floats | None) -> Floats | Witness:
     """The potential in ticks, 0 at the first state. The survey must allow every move."""
     states = survey.states
     potential = np.zeros(states.size)
     # Rounding builds up along a walk from the first state, which has a move for each player.
     tolerance = survey.scale.tolerance * states.players
+    if tables is not None and (found := potential_of(tables, tolerance)) is not None:
+        return found
     for block in survey.blocks():
         state, earlier, other, excess = _integrate(block, potential, tolerance)
         if state >= 0:

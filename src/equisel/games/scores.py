@@ -33,11 +33,11 @@ def score_states(play: Play, states: GameSpace) -> tuple[Floats, Floats]:
     return welfare, potential
 
 
-def tabulate(play: Play, states: GameSpace) -> Floats:
-    """The payoffs by player and profile."""
+def tabulate(play: Play, states: GameSpace, bytes_each: float = 8) -> Floats:
+    """The payoffs by player and profile. `bytes_each` is the room that the caller needs for one."""
     job = "listing every payoff of this game"
     require_states(states.size, job)
-    require_memory(48.0 * states.players * states.size, job)
+    require_memory(bytes_each * states.players * states.size, job)
     payoffs = np.empty((states.players, states.size))
     play.state[:] = 0
     with task("Listing payoffs", states.size) as advance:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equisel.games.play import Play
+from equisel.games.scores import tabulate
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Bools, Floats, Longs, rows_of
 from equisel.numerics.hints import as_int
@@ -84,6 +85,12 @@ class Survey:
             block = room.part(first, slice(self.states.size - first))
             self._fill(play, block)
             yield block
+
+    def own_payoffs(self) -> Floats:
+        """By player and profile: the payoff of staying."""
+        if self._whole is not None:
+            return np.ascontiguousarray(self._whole.own_payoffs().T)
+        return tabulate(self._new_play(), self.states)
 
     def _block_rows(self) -> int:
         return min(self.states.size, max(16, _BLOCK_SLOTS // int(self._offsets[-1])))

@@ -158,7 +158,7 @@ class FunctionGame(Game):
 
     @cached_property
     def _tabulated(self) -> Game:
-        ticks, scale = settle(tabulate(self.play(), self.states))
+        ticks, scale = settle(tabulate(self.play(), self.states, bytes_each=48))
         if self._sharing != _SUMMED:
             if np.abs(ticks - ticks[0]).max() > scale.tolerance:
                 promised = "common=True was given, but the players' payoffs differ"
