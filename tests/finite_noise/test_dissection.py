@@ -64,3 +64,8 @@ def test_a_cold_lattice_is_dissected_and_obeys_kac():
 @pytest.mark.parametrize("graph", [nx.hypercube_graph(12), nx.grid_graph([4, 1100])])
 def test_cubes_and_strips_are_not_dissected(graph):
     assert dissection.dissect(jumps_on(graph, 1, [])[0].graph) is None
+
+
+def test_a_path_that_its_target_cuts_in_two_is_still_a_path():
+    P = es.Chain.from_landscape(abs(np.arange(3001) - 1500), nx.path_graph(3001)).at(1)
+    assert es.hitting_time(P, 1500).method == "sparse elimination"

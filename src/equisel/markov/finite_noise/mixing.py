@@ -2,7 +2,7 @@
 
 Both times are read from a power of the matrix, high enough for the slowest change to show. So
 neither ever needs ``1 - eigenvalue`` for an eigenvalue that is 1 to within rounding. Only
-a gap that is far above rounding, in a large reversible chain, is found directly.
+the gap of a large reversible chain is found directly.
 """
 
 import math
@@ -15,7 +15,8 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.markov.finite_noise.budget import WIDE_TERM, require_time
 from equisel.markov.finite_noise.dense import DenseElimination
-from equisel.markov.finite_noise.gap import visible_gap
+from equisel.markov.finite_noise.gap import reversible_masses, visible_gap
+from equisel.markov.finite_noise.hidden_gap import log_hidden_gap
 from equisel.markov.finite_noise.network import Network, starts_of
 from equisel.markov.finite_noise.passage import hitting_time
 from equisel.markov.finite_noise.powers import square, squaring_seconds
@@ -37,6 +38,7 @@ _BITS, _LEAP_BITS, _MOST_SQUARINGS = 53, 70, 900
 _LEAST_DISTANCE = 1e-9
 # The eigenvalues of a few powers cost about this many squarings.
 _EIGENVALUES = 150
+_FEW_RESTARTS = 8
 _INSTEAD = "use hitting_time, or the heights of hierarchy, instead"
 
 
@@ -97,8 +99,8 @@ def mixing_time(P: MarkovChain, distance: float = 0.25) -> int | Duration:
 
 def relaxation_time(P: MarkovChain) -> Duration:
     """``1 / (1 - r)``, where r is the second largest modulus among the eigenvalues."""
-    if (gap := visible_gap(P)) is not None:
-        return Duration(-math.log(gap))
+    if (log_gap := _log_gap(P)) is not None:
+        return Duration(-log_gap)
     ladder = _Ladder(P, "relaxation", held=6, besides=_EIGENVALUES)
     classes = [ladder.labels == label for label in range(ladder.labels.max() + 1)]
     with task("Squaring") as advance:
@@ -121,6 +123,16 @@ def relaxation_time(P: MarkovChain) -> Duration:
         return Duration(0.0)
     log_rate = math.log(-math.log(modulus)) - log_steps
     return Duration(-log_rate if log_rate < -40 else -math.log(-math.expm1(-math.exp(log_rate))))
+
+
+def _log_gap(P: MarkovChain) -> float | None:
+    if (masses := reversible_masses(P)) is None:
+        return None
+    gap = visible_gap(P, masses, _FEW_RESTARTS)
+    if gap is None and (log_gap := log_hidden_gap(P, masses)) is not None:
+        return log_gap
+    gap = gap or visible_gap(P, masses)
+    return None if gap is None else math.log(gap)
 
 
 def _slowest_mode(matrix: Floats, log_law: Floats, members: Bools) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Mean visits to a set of states before leaving it, by whichever method suits the chain."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,6 +19,7 @@ from equisel.markov.finite_noise.budget import (
 )
 from equisel.markov.finite_noise.censoring import Censoring, require_censoring_time
 from equisel.markov.finite_noise.elimination import Elimination
+from equisel.markov.finite_noise.layers import Layering
 from equisel.markov.finite_noise.network import NotConvergedError, Solver, jumps_within
 from equisel.markov.finite_noise.structure import Graph
 from equisel.markov.finite_noise.traps import add_eddies, find_traps, is_sealed
@@ -91,6 +93,7 @@ class Visits:
         require_digits(P)
         self._inside, self.method = inside, "reachability"
         self._job = f"solving for {plural(int(inside.sum()), 'state')}"
+        self._solver: Solver | None = None
         self._alike = alike_within(P, inside)
         if self._alike:
             self._jumps, self._stays = self._alike.network.jumps()
@@ -120,6 +123,9 @@ class Visits:
     def _solve(self, vector: Numbers, left: bool) -> Numbers:
         if not vector.real.any():
             return vector
+        if self._solver is not None:
+            with suppress(NotConvergedError, TooLargeError):
+                return self._solver.solve(vector, left)
         estimate, refused = None, set()
         for method, *effort in self._methods():
             # What takes too long is no quicker for being allowed more sweeps.
@@ -134,7 +140,7 @@ class Visits:
                 estimate = estimate or refusal
                 refused.add(method)
             else:
-                self.method = solver.method
+                self._solver, self.method = solver, solver.method
                 if self._alike:
                     self.method += f", on {plural(len(vector), 'distinct row')}"
                 return solution
@@ -186,8 +192,9 @@ class Visits:
         states, distances = np.arange(graph.size), np.zeros(graph.size, dtype=np.int32)
         for _ in range(2):
             distances = graph.distances(states == distances[:-1].argmax())
-        # States that were not reached count as one layer.
-        return int(np.bincount(distances + 1).max())
+        # States that were not reached count as one layer, unless the moves are cheap to reverse.
+        counts = np.bincount(distances + 1)
+        return Layering(graph).width() if self._thin and not counts.argmax() else int(counts.max())
 
 
 def _added(first: Numbers, second: Numbers) -> Numbers:
