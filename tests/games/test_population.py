@@ -32,3 +32,19 @@ def test_the_potential_changes_by_the_movers_gain():
 def test_rock_paper_scissors_has_no_potential():
     game = es.games.population([[0, -1, 1], [1, 0, -1], [-1, 1, 0]], 5)
     assert game.potential_witness().gain == 6 / 4
+
+
+@pytest.mark.parametrize("digits", [0, None])
+def test_many_actions_keep_running_totals(digits):
+    generator = np.random.default_rng(0)
+    matrix = generator.normal(0, 100, (12, 12))
+    matrix = matrix if digits is None else matrix.round(digits)
+    game = es.games.population(matrix, 50)
+    play = game.play()
+    play.state[:] = game.states.random_vector(generator)
+    play.reset()
+    for _ in range(500):
+        play.move(generator.choice(np.flatnonzero(play.state)), generator.integers(12))
+    mover = int(play.state.argmax())
+    payoffs = [game.scale.value(play.payoff(mover, action)) for action in range(12)]
+    assert payoffs == pytest.approx((matrix @ play.state - matrix[:, mover]) / 49, abs=1e-12)

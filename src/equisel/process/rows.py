@@ -88,9 +88,14 @@ class OneReviserRows(RowWriter):
                 continue
             self.weigh(block, row, mover, beta)
             share, current = block.copies[row, mover] / self.players, block.current[row, mover]
+            factor = log_factor = math.nan
             for option in range(block.choices[row, mover]):
                 if option != current:
-                    rows.log_factors[move] = math.log(share * slate.factors[option])
+                    # Under most rules nearly all of a mover's options have one factor.
+                    if slate.factors[option] != factor:
+                        factor = slate.factors[option]
+                        log_factor = math.log(share * factor)
+                    rows.log_factors[move] = log_factor
                     move += 1
             least = min(stay_cost, slate.costs[current])
             stay_factor *= boltzmann(stay_cost - least, beta)

@@ -16,6 +16,7 @@ from equisel.numerics.hints import as_int
 from equisel.numerics.settings import whole_number
 
 _MOST_PLAYERS = 2**31 - 1
+_MANY_ACTIONS = 12
 
 
 class PopulationPlay(Play):
@@ -70,6 +71,35 @@ class PopulationPlay(Play):
         return mover
 
 
+class TotallingPlay(PopulationPlay):
+    """With many actions, a move updates what each earns, so that a payoff is not a long sum."""
+
+    columns: Floats
+    """The matrix, transposed."""
+    totals: Floats
+    """By action: against all the players. The ticks are whole, so it never drifts."""
+
+    def payoff(self, mover: int, action: int) -> float:
+        return self.totals[action] - self.columns[mover, action]
+
+    def move(self, mover: int, action: int) -> None:
+        self.state[mover] -= 1
+        self.state[action] += 1
+        self.add(as_int(mover), -1.0)
+        self.add(as_int(action), 1.0)
+
+    def add(self, other: int, players: float) -> None:
+        for action in range(len(self.state)):
+            self.totals[action] += players * self.columns[other, action]
+
+    def reset(self) -> None:
+        for action in range(len(self.state)):
+            self.totals[action] = 0.0
+        for other in range(len(self.state)):
+            if self.state[other] > 0:
+                self.add(other, float(self.state[other]))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PopulationGame(Game):
     _matrix: Floats
@@ -78,7 +108,10 @@ class PopulationGame(Game):
     def play(self) -> Play:
         size, kinds = self.states.players, len(self._matrix)
         has_keys = kinds * (size + 1) ** (kinds - 1) < 2**63
-        return PopulationPlay(*self.blank(), size, self._matrix, self._pair_potential, has_keys)
+        shared = (*self.blank(), size, self._matrix, self._pair_potential, has_keys)
+        if kinds < _MANY_ACTIONS or not self.scale.exact:
+            return PopulationPlay(*shared)
+        return TotallingPlay(*shared, self._matrix.T.copy(), np.zeros(kinds))
 
 
 def population(A: Any, size: int, actions: Any = None) -> Game:
