@@ -161,6 +161,22 @@ def _written(study: Callable[[Any], Any], subject: Any) -> Any:
     return str(result), result.to_json(), result.to_pandas()
 
 
+def shapes(size: int, _: Path) -> Jobs:
+    for axes in (2, 3):
+        lattice = nx.grid_graph([round(size ** (1 / axes))] * axes)
+        energy = dict(zip(lattice, numbers(len(lattice)).tolist(), strict=True))
+        P = es.Chain.from_landscape(energy, lattice).at(T=0.02)
+        yield f"cold lattice, {axes} axes: hitting_time", partial(es.hitting_time, P, [P.states[0]])
+        yield f"cold lattice, {axes} axes: relaxation_time", partial(es.relaxation_time, P)
+    side = round((size * 10) ** 0.5)
+    yield "two players, ten times as many: nash", es.games.common_payoff(numbers(side, side)).nash
+    everyone = es.chain(es.games.population(HUNT, 2 + size // 10), "best-reply:revision=all")
+    yield "all revise, a tenth as many: stationary", lambda: es.stationary(everyone.at(T=1))
+    roads = es.games.congestion([[[0, 1], [2], [0, 3]]] * size, [abs, size / 2, abs, 1])
+    pooled = partial(es.simulate, roads, "neighbourhood-logit", T=1, steps=size, seed=1)
+    yield "neighbourhood logit, as many drivers and steps", pooled
+
+
 def studies(size: int, folder: Path) -> Jobs:
     game, path = table_game(size), folder / "game.nfg"
     few = _hunters(2 + size // 30, 5).at(T=2)
@@ -235,6 +251,7 @@ GROUPS = {
     zero_noise: ("Zero noise, by profiles", (30, 30_000, 300_000)),
     finite_noise: ("Finite noise, by profiles", (30, 3000, 30_000)),
     odd_chains: ("Odd games, with text, JSON and table, by states", (30, 3000, 30_000)),
+    shapes: ("Lattices, many actions and crowds, by states", (30, 3000, 30_000)),
     studies: ("Studies, by profiles", (30, 3000, 30_000)),
     files: ("Files and commands, by states", (30, 30_000, 300_000)),
     sampling: ("Simulation and large games, by runs or players", (10, 30_000, 300_000)),

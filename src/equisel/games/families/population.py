@@ -109,7 +109,8 @@ class PopulationGame(Game):
         size, kinds = self.states.players, len(self._matrix)
         has_keys = kinds * (size + 1) ** (kinds - 1) < 2**63
         shared = (*self.blank(), size, self._matrix, self._pair_potential, has_keys)
-        if kinds < _MANY_ACTIONS or not self.scale.exact:
+        largest_total = float(np.abs(self._matrix).max()) * size
+        if kinds < _MANY_ACTIONS or not self.scale.reaching(largest_total).exact:
             return PopulationPlay(*shared)
         return TotallingPlay(*shared, self._matrix.T.copy(), np.zeros(kinds))
 
