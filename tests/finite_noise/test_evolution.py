@@ -1,5 +1,4 @@
 import math
-from types import SimpleNamespace
 
 import mpmath
 import numpy as np
@@ -78,7 +77,7 @@ def test_a_schedule_multiplies_its_matrices():
         laws.append(laws[-1] @ matrix)
         matrix[2] = [0, 0, 1]
         hits.append(hits[-1] @ matrix)
-    schedule = SimpleNamespace(temperatures=lambda steps: temperatures[:steps])
+    schedule = es.schedules.Listed(temperatures)
     for T in (temperatures, schedule):
         assert es.distribution(CHAIN, 0, 312, T=T).values() == pytest.approx(laws[-1], rel=1e-11)
     times = [0, 1, 9, 10, 200, 309, 312]
@@ -112,7 +111,7 @@ def test_a_horizon_out_of_reach_is_refused():
         (lambda: es.distribution(CHAIN, 0, 2), "needs T"),
         (lambda: es.distribution(CHAIN.at(1), 0, 2, T=1), "already"),
         (lambda: es.distribution(CHAIN, 0, 2, T=[1]), "each of 2 steps"),
-        (lambda: es.distribution(CHAIN, 0, 2, T=[1, -1]), "zero or more"),
+        (lambda: es.distribution(CHAIN, 0, 2, T=[1, -1]), "from zero up"),
         (lambda: expectations(CHAIN, 0, [], [1, 2, 3], T=1), "times"),
         (lambda: expectations(CHAIN, 0, [1], [1, 2], T=1), "each of 3 states"),
         (lambda: es.mixing_time(CHAIN.at(1), 0), "distance"),

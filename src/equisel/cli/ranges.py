@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from equisel.errors import InputError
+from equisel.numerics.settings import read_typed
 
-_MOST = 10**6
+_MOST, _LARGEST = 10**6, 1e300
 RANGE_HELP = "a list such as 1,2,5, or LOW:HIGH:COUNT, or LOW:HIGH:COUNT:log"
 
 
@@ -18,18 +19,14 @@ def parse_values(texts: list[str]) -> list[Any]:
 
 
 def _read(text: str) -> Any:
-    for read in (int, float, lambda text: float(Fraction(*map(int, text.split("/", 1))))):
-        try:
-            return read(text)
-        except (ValueError, ArithmeticError):
-            continue
-    return text
+    value = read_typed(text)
+    return float(value) if isinstance(value, Fraction) and abs(value) < _LARGEST else value
 
 
 def _range(text: str) -> list[float]:
     logarithmic = text.endswith(":log")
     parts = [_read(part) for part in text.removesuffix(":log").split(":")]
-    if len(parts) != 3 or not all(isinstance(x, int | float) and abs(x) < 1e300 for x in parts):
+    if len(parts) != 3 or not all(isinstance(x, int | float) and abs(x) < _LARGEST for x in parts):
         raise InputError(f"{text!r:.60} is not a range; give {RANGE_HELP}")
     low, high, count = parts
     if not (isinstance(count, int) and 2 <= count <= _MOST):

@@ -1,11 +1,11 @@
 """The named examples, which are scenario files inside the package."""
 
-import difflib
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from equisel.errors import InputError
+from equisel.numerics.spelling import suggestion
 
 FOLDER = Path(__file__).with_name("examples")
 
@@ -33,8 +33,3 @@ def example(name: str, parameters: dict[str, Any] | None = None) -> Any:
     from equisel.io.scenario import build_scenario
 
     return build_scenario(example_document(name), FOLDER, parameters).subject
-
-
-def suggestion(given: Any, known: list[str], nouns: str) -> str:
-    close = difflib.get_close_matches(str(given), known, n=1)
-    return f"did you mean {close[0]}?" if close else f"the {nouns} are {', '.join(known)}"

@@ -11,12 +11,12 @@ from typing import Any
 from equisel import games
 from equisel.errors import InputError
 from equisel.games.game import Game
-from equisel.io.catalogue import FOLDER, example_document, example_names, suggestion
+from equisel.io.catalogue import FOLDER, example_document, example_names
 from equisel.io.disk import PathLike, naming, read_text
 from equisel.io.formats import read_file
 from equisel.io.reading import Reading
 from equisel.io.scenario import Scenario, build_scenario
-from equisel.numerics.spelling import spell_label
+from equisel.numerics.spelling import spell_label, suggestion
 from equisel.result import Result
 
 _WITH_SETTINGS = re.compile(r"(.+?):(\w+=.*)", re.DOTALL)

@@ -41,8 +41,8 @@ def read_moves(costs: Any, labels: Any, weight: str) -> tuple[StateSpace, Longs,
 
 def read_links(graph: Any, space: StateSpace) -> tuple[Longs, Longs]:
     if is_networkx(graph):
-        links = list(_directed(graph).edges())
-    elif isinstance(graph, Mapping):
+        graph = dict(graph.adjacency())
+    if isinstance(graph, Mapping):
         for x, neighbours in graph.items():
             if not isinstance(neighbours, Iterable):
                 raise InputError(f"the graph must be {{x: neighbours}}, but {x!r} has {neighbours}")
@@ -58,7 +58,7 @@ def read_links(graph: Any, space: StateSpace) -> tuple[Longs, Longs]:
         except (TypeError, ValueError):
             raise InputError("an adjacency matrix must be finite numbers, 0 for no link") from None
         return sources[entries != 0], targets[entries != 0]
-    for state in [*graph, *(y for _, y in links)]:
+    for state in dict.fromkeys([*graph, *(y for _, y in links)]):
         if space.find(state) is None:
             raise InputError(f"the graph has the node {state!r:.60}, which has no energy")
     return _indices(space, links)

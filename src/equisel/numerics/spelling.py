@@ -1,5 +1,6 @@
 """Numbers, states and tables as people read them."""
 
+import difflib
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -102,3 +103,9 @@ def spell_fitting(items: Sequence[str], total: int, width: int) -> str | None:
     """`spell_some` of as many of the items as fit in `width` characters; None if not one does."""
     spellings = (spell_some(items[:shown], total) for shown in range(len(items), 0, -1))
     return next((text for text in spellings if len(text) <= width), None)
+
+
+def suggestion(given: Any, known: list[str], nouns: str) -> str:
+    """What to say of a name that is none of the known ones."""
+    close = difflib.get_close_matches(str(given), known, n=1)
+    return f"did you mean {close[0]}?" if close else f"the {nouns} are {', '.join(known)}"

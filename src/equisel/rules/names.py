@@ -1,12 +1,13 @@
 """Rules as people type them: ``log-linear``, ``adaptive-play:memory=4,sample=2``."""
 
-import difflib
+from collections.abc import Sequence
 from dataclasses import MISSING, fields
-from fractions import Fraction
 from typing import Any
 
 from equisel import rules
 from equisel.errors import InputError
+from equisel.numerics.settings import read_typed
+from equisel.numerics.spelling import suggestion
 from equisel.rules.rule import Rule
 
 # Only the class that is asked for is imported.
@@ -37,9 +38,7 @@ def parse_rule(given: str | Rule) -> Rule:
     family, _, written = given.partition(":")
     family = family.strip().lower().replace("_", "-")
     if family not in _CLASSES:
-        close = difflib.get_close_matches(family, _CLASSES, n=1)
-        hint = f"did you mean {close[0]}? The" if close else "the"
-        raise InputError(f"unknown rule {family!r}; {hint} rules are {', '.join(_CLASSES)}")
+        raise InputError(f"unknown rule {family!r}; {suggestion(family, list(_CLASSES), 'rules')}")
     cls = getattr(rules, _CLASSES[family])
     known = {field.name: field.default for field in fields(cls)}
     settings = {}
@@ -49,7 +48,9 @@ def parse_rule(given: str | Rule) -> Rule:
             takes = ", ".join(f"{name}=..." for name in known) or "none"
             raise InputError(f"{setting!r} is not a setting of {family}, which takes {takes}")
         by_player = "/" in value and name not in _FRACTIONS
-        settings[name] = tuple(map(_read, value.split("/"))) if by_player else _read(value)
+        settings[name] = (
+            tuple(map(read_typed, value.split("/"))) if by_player else read_typed(value)
+        )
     needed = [name for name, default in known.items() if default is MISSING]
     if not set(needed) <= set(settings):
         example = ",".join(f"{name}=..." for name in needed)
@@ -68,10 +69,11 @@ def parse_rules(given: Any) -> tuple[Rule, ...]:
     return parsed
 
 
-def _read(text: str) -> Any:
-    for number in (int, float, Fraction):
-        try:
-            return number(text)
-        except (ValueError, ZeroDivisionError):
-            continue
-    return text
+def place_of(rule: Rule | str | int, among: Sequence[Rule]) -> int:
+    """Where a rule is among those of a result. A number is a place already."""
+    if isinstance(rule, int):
+        return rule
+    if (wanted := parse_rule(rule)) not in among:
+        names = ", ".join(other.name for other in among)
+        raise InputError(f"{wanted.name} was not compared; the rules were {names}")
+    return among.index(wanted)

@@ -17,6 +17,7 @@ from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.passage import hitting_time
 from equisel.markov.values import StateValues
 from equisel.markov.zero_noise.free_paths import FreePaths, free_paths
+from equisel.numerics.logs import exp_or_inf
 from equisel.numerics.spelling import (
     paragraph,
     plural,
@@ -29,7 +30,7 @@ from equisel.process.game_chain import chain
 from equisel.result import Result
 from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
-from equisel.rules.names import parse_rule, parse_rules
+from equisel.rules.names import parse_rules, place_of
 from equisel.rules.rule import Rule
 from equisel.studies.setting import starting_at
 from equisel.studies.side_by_side import side_by_side
@@ -65,7 +66,7 @@ class Approach:
     @property
     def bound(self) -> float:
         """Theorem 6.1: from any start, the mean time is at most ``k0 / gamma**k0``."""
-        return math.exp(self.log_bound) if self.log_bound < 709 else math.inf
+        return exp_or_inf(self.log_bound)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -99,12 +100,7 @@ class FirstOrder(Result):
         return None if self.ratio is None else self.fewest_actions > self.ratio
 
     def __getitem__(self, rule: Rule | str | int) -> Approach:
-        if isinstance(rule, int):
-            return self.approaches[rule]
-        for approach in self.approaches:
-            if approach.rule == parse_rule(rule):
-                return approach
-        raise InputError(f"{parse_rule(rule).name} is not among the rules analysed")
+        return self.approaches[place_of(rule, [approach.rule for approach in self.approaches])]
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd

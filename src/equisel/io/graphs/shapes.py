@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
-from equisel.io.catalogue import suggestion
 from equisel.io.graphs.edges import Edges
 from equisel.numerics.settings import whole_number
-from equisel.numerics.spelling import spell_count
+from equisel.numerics.spelling import spell_count, suggestion
 
 MOST_EDGES = 10**7
 _KINDS = ["ring", "line", "star", "complete", "grid", "torus"]

@@ -8,13 +8,14 @@ from typing import Any
 from equisel import games
 from equisel.errors import InputError
 from equisel.games.game import Game
-from equisel.io.catalogue import example, suggestion
+from equisel.io.catalogue import example
 from equisel.io.disk import naming, read_text
 from equisel.io.formats import read_file
 from equisel.io.reading import Reading
 from equisel.io.text.labels import read_labels
 from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
+from equisel.numerics.spelling import suggestion
 
 _TAKE_CODE = ("from_function", "from_welfare")
 _TABLES = {"normal-form": None, "common-payoff": "common-payoff", "symmetric": "symmetric"}

@@ -12,9 +12,10 @@ from equisel.markov.finite_noise.powers import arithmetic_of, squaring_seconds
 from equisel.markov.finite_noise.stepping import Settled, evolve, step_seconds
 from equisel.markov.finite_noise.structure import Graph
 from equisel.markov.markov_chain import MarkovChain, require_markov_chain
+from equisel.markov.schedules import Schedule, as_schedule
 from equisel.markov.states import StateSpace
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Bools, Floats
+from equisel.numerics.arrays import Bools
 from equisel.numerics.spelling import plural
 from equisel.progress import task
 
@@ -31,8 +32,10 @@ class Course:
     def __init__(self, chain: MarkovChain | Chain, steps: int, T: Any) -> None:
         if isinstance(chain, Chain) and T is None:
             raise InputError("a Chain needs T: a temperature, one for each step, or a schedule")
-        if isinstance(chain, Chain) and (hasattr(T, "temperatures") or np.ndim(T)):
-            self._chain, temperatures = chain, _read_temperatures(T, steps)
+        if isinstance(chain, Chain) and (isinstance(T, Schedule) or np.ndim(T)):
+            listing = min(steps, 10**300) * _LIST_TERM
+            require_time(listing, f"a schedule of {plural(steps, 'step')}")
+            self._chain, temperatures = chain, as_schedule(T).temperatures(steps)
             self._firsts = np.flatnonzero(temperatures != np.append(-1, temperatures[:-1]))
             self._temperatures = temperatures[self._firsts]
         elif isinstance(chain, MarkovChain) and T is not None:
@@ -88,21 +91,3 @@ def stopped(P: MarkovChain, stops: Bools | None) -> MarkovChain:
     starts, targets = Graph(P.starts, P.targets).keeping(edges)
     log_stay = np.where(stops, 0.0, P.log_stay)
     return MarkovChain.from_logs(P.states, starts, targets, P.log_moves[edges], log_stay)
-
-
-def _read_temperatures(T: Any, steps: int) -> Floats:
-    if hasattr(T, "temperatures"):
-        require_time(min(steps, 10**300) * _LIST_TERM, f"a schedule of {plural(steps, 'step')}")
-        T = T.temperatures(steps)
-    try:
-        temperatures = np.asarray(T, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"temperatures must be numbers, not {T!r:.60}") from None
-    if temperatures.ndim != 1 or len(temperatures) < steps:
-        raise InputError(
-            f"T needs one temperature for each of {plural(steps, 'step')}, "
-            f"and has shape {temperatures.shape}"
-        )
-    if not (temperatures >= 0).all():
-        raise InputError("every temperature must be a number that is zero or more")
-    return temperatures[:steps]

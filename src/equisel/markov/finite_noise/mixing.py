@@ -28,6 +28,7 @@ from equisel.numerics import wide
 from equisel.numerics.arithmetic import PLAIN
 from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.limits import require_memory
+from equisel.numerics.logs import exp_or_inf
 from equisel.numerics.spelling import plural, spell_log
 from equisel.numerics.wide import WIDE
 from equisel.progress import task
@@ -48,7 +49,7 @@ class Duration(float):
     log: float
 
     def __new__(cls, log: float) -> Self:
-        duration = super().__new__(cls, math.exp(log) if log < 709.78 else math.inf)
+        duration = super().__new__(cls, exp_or_inf(log))
         duration.log = log
         return duration
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from equisel.numerics.arrays import Bools, Floats, Ints, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs, rows_of
 from equisel.numerics.jit import kernel
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Graph(NamedTuple):
         return len(self.starts) - 1
 
     def sources(self) -> Ints:
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.starts))
+        return rows_of(self.starts)
 
     def matrix(self, entries: Any) -> "csr_array":
         """A SciPy array that shares these arrays, so it must not be changed."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from equisel.errors import InputError, TooLargeError
+from equisel.errors import TooLargeError
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.result import Result
-from equisel.rules.names import parse_rule
+from equisel.rules.names import place_of
 from equisel.rules.rule import Rule
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.comparing.text import comparison_text
@@ -62,13 +62,7 @@ class Comparison(Result):
         return list(findings(self.game, self.outcomes, self.optimum_name))
 
     def __getitem__(self, rule: Rule | str | int) -> Outcome:
-        if isinstance(rule, int):
-            return self.outcomes[rule]
-        for outcome in self.outcomes:
-            if outcome.rule == parse_rule(rule):
-                return outcome
-        compared = ", ".join(outcome.rule.name for outcome in self.outcomes)
-        raise InputError(f"{rule} was not compared; the rules were {compared}")
+        return self.outcomes[place_of(rule, [outcome.rule for outcome in self.outcomes])]
 
     def rows(self) -> list[dict[str, Any]]:
         """One flat row for each rule. An estimate has its interval beside it."""
