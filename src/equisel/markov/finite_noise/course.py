@@ -35,7 +35,8 @@ class Course:
         if isinstance(chain, Chain) and (isinstance(T, Schedule) or np.ndim(T)):
             listing = min(steps, 10**300) * _LIST_TERM
             require_time(listing, f"a schedule of {plural(steps, 'step')}")
-            self._chain, temperatures = chain, as_schedule(T).temperatures(steps)
+            self._chain = chain
+            temperatures = as_schedule(T).temperatures(steps) if steps else np.empty(0)
             self._firsts = np.flatnonzero(temperatures != np.append(-1, temperatures[:-1]))
             self._temperatures = temperatures[self._firsts]
         elif isinstance(chain, MarkovChain) and T is not None:
