@@ -149,6 +149,13 @@ class PackedNetworkPlay(NetworkPlay):
         return self.keys[mover]
 
 
+class BinaryNetworkPlay(PackedNetworkPlay):
+    """With the commonest number of actions as a constant, a step has no loop over them."""
+
+    def choices(self, mover: int) -> int:
+        return 2
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class NetworkGame(Game):
     adjacency: Adjacency
@@ -162,7 +169,8 @@ class NetworkGame(Game):
         if _count_bits(kinds) < graph.degree_bits:
             return NetworkPlay(*shared, np.zeros((players, kinds), np.int32), _count_bits(kinds))
         unused = np.zeros((0, 0), np.int32)
-        return PackedNetworkPlay(*shared, unused, graph.degree_bits, np.zeros(players, np.int64))
+        packed = BinaryNetworkPlay if kinds == 2 else PackedNetworkPlay
+        return packed(*shared, unused, graph.degree_bits, np.zeros(players, np.int64))
 
     def potential_witness(self) -> Witness | None:
         """Two neighbours who take turns, while all the others keep the first action."""
