@@ -51,6 +51,9 @@ class Play(Record):
         """Whether `move` takes a few nanoseconds, and does nothing given the mover's own action."""
         return False
 
+    def expect(self, player: int) -> None:
+        """A hint, to a game that moves cheaply, of who is likely to revise next."""
+
     def interchangeable(self) -> Longs | None:
         """Each player's kind as a number, or None. Called in Python only.
 

@@ -37,9 +37,11 @@ def _wide_product(context: Any, left: Any, right: Any) -> Any:
 class Stream(Record):
     words: NDArray[np.uint64]
 
+    def coming_bits(self) -> np.uint64:
+        return self.words[0] + self.words[1] + self.words[3]
+
     def bits(self) -> np.uint64:
-        a, b, c, counter = self.words[0], self.words[1], self.words[2], self.words[3]
-        result = a + b + counter
+        result, b, c, counter = self.coming_bits(), self.words[1], self.words[2], self.words[3]
         self.words[0] = b ^ (b >> np.uint64(11))
         self.words[1] = c + (c << np.uint64(3))
         self.words[2] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + result
@@ -53,6 +55,10 @@ class Stream(Record):
     def below(self, count: int) -> int:
         """Uniform on range(count), to within count / 2**64."""
         return as_int(_wide_product(self.bits(), np.uint64(count))[0])
+
+    def coming_below(self, count: int) -> int:
+        """What `below` or `split` will give next, for a count that fits in 32 bits."""
+        return as_int(np.uint32(_wide_product(self.coming_bits(), np.uint64(count))[0]))
 
     def split(self, count: int) -> tuple[int, float]:
         """`below(count)` and `uniform()` from one draw, together right to within count / 2**64."""

@@ -16,7 +16,7 @@ from equisel.games.play import Play
 from equisel.games.potential import Witness
 from equisel.games.profiles import Profiles
 from equisel.numerics.arrays import Floats, Ints, Longs
-from equisel.numerics.hints import as_int, rarely
+from equisel.numerics.hints import as_int, prefetch, rarely
 from equisel.numerics.limits import require_memory
 
 _KEY_BITS, _WATCH_SHARE, _CHEAP_DEGREE = 63, 4, 8
@@ -147,6 +147,11 @@ class PackedNetworkPlay(NetworkPlay):
 
     def situation(self, mover: int) -> int:
         return self.keys[mover]
+
+    def expect(self, player: int) -> None:
+        prefetch(self.keys, player)
+        prefetch(self.state, player)
+        prefetch(self.neighbours, self.starts[player])
 
 
 class BinaryNetworkPlay(PackedNetworkPlay):

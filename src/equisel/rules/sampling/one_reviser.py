@@ -81,6 +81,7 @@ class EagerReviser(OneReviser):
         moving = chooser.moving(row)
         moves = as_int(draw < moving)
         if draw - self.eagerness[0] < moving:
+            play.expect(stream.coming_below(as_int(play.players())))
             own = as_int(play.action(mover))
             play.move(mover, own + (chooser.action(play, mover, row, draw) - own & -moves))
         return moves > 0
