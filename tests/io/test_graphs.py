@@ -72,6 +72,12 @@ def test_a_comment_that_does_not_fit_the_columns_is_no_header(read):
     assert describe(read("# to from, roughly\n0 1\n1 2", ".edges")) == {(0, 1): 1, (1, 2): 1}
 
 
+def test_a_comment_above_a_matrix_or_above_names_is_no_header(read):
+    assert isinstance(read("# from to\n0.9 0.1\n\n0.4 0.6\n", kind="transitions"), es.MarkovChain)
+    assert read("# from to\n3 0\n2 2").payoffs((0, 1)) == (0, 2)
+    assert len(read("# source_id target_id\n1a 2b\n2b 3c\n3c 4d", ".edges")) == 4
+
+
 def test_an_undirected_edge_in_any_letter_case(read):
     assert describe(read("from,to,type,cost\na,b,undirected,1")) == {("a", "b"): 1, ("b", "a"): 1}
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.io.text.labels import COMMENT
+from equisel.io.text.numbers import is_number
 from equisel.numerics.arrays import Longs
 
 _DELIMITERS = "\t;|,"
@@ -21,6 +22,7 @@ _END = r"(?:from|to|source|target)(?:_?node)?(?:_?id)?"
 _COMMENTED_HEADER = re.compile(
     rf"\A((?:[#%].*\n)*?)[#%] +({_END}([,;\t ]){_END}\b.*)(?=\n(\d.*))", re.IGNORECASE
 )
+_TWO_ROWS = re.compile(r"(\s*+.++){2}\s*+")
 _BARE_PAIR = re.compile(r"(^|[, ])(\([-+\d./e ]+,[-+\d./e ]+\))(?=[, ]|$)", re.MULTILINE)
 _SPACED_PAIRS = re.compile(r" *+([^\s,]++ ++)?([-+\d./]++,[-+\d./]++( ++|$)){2,}")
 
@@ -63,7 +65,13 @@ def read_cells(text: str, delimiter: str | None) -> Cells:
 def _uncommented(found: re.Match[str]) -> str:
     """NumPy and SNAP write the header of an edge list as the last comment above its numbers."""
     above, header, delimiter, first_row = found.groups()
-    return above + header if header.count(delimiter) == first_row.count(delimiter) else found[0]
+    cells = first_row.split(delimiter)
+    fits = header.count(delimiter) == len(cells) - 1 and all(
+        is_number(x.strip()) for x in cells[:2]
+    )
+    # Above two rows of two numbers, "from to" may as well say how a matrix is read.
+    is_square = len(cells) == 2 and _TWO_ROWS.fullmatch(found.string, found.end())
+    return above + header if fits and not is_square else found[0]
 
 
 def _delimiter(text: str) -> str:
