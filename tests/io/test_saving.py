@@ -54,7 +54,7 @@ def test_cost_chains_keep_their_ties_states_and_order(again, suffix):
     assert es.stability(again(wells, suffix)).stable == es.stability(wells).stable == [0, 2]
 
 
-@pytest.mark.parametrize("states", [("to", "cost"), ("# a", "b")])
+@pytest.mark.parametrize("states", [("to", "cost"), ("from", "to"), ("# a", "b")])
 def test_states_that_look_like_headings_or_comments(again, states):
     x, y = states
     assert describe(again(es.Chain.from_costs({x: {y: 1}, y: {x: 2}}), ".csv")) == {

@@ -14,7 +14,8 @@ def is_title(row: list[str], following: list[str], third: list[str], usual: int)
     """Judged by the next two rows, and by the `usual` number of cells in a row."""
     words, below = list(filter(None, row)), list(filter(None, following))
     if row[0] and _is_header(following, third):
-        return True
+        # The first edge may lead from a state named "from" to one named "to".
+        return not (_is_header(row, following) and any(map(is_number, following[2:])))
     if is_number(words[0]):
         return False
     worded = not any(map(_has_number, below))
