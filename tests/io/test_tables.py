@@ -249,3 +249,9 @@ def test_mutated_files_of_every_format_load_or_are_refused(sample, read):
         assert "\n" not in message or message.startswith("MarkovChain")
 
     check()
+
+
+@pytest.mark.parametrize("text", [",0.6,0.7\n,,0.8\n,,", ",0.6,0.7\n,,0.6\n,,"])
+def test_a_triangle_of_win_rates_without_names_is_refused(read, text):
+    with pytest.raises(es.InputError, match="needs the agents' names"):
+        read(text, kind="win-rates")

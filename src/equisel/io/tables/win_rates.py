@@ -11,6 +11,7 @@ from equisel.numerics.spelling import spell_label
 from equisel.studies.ranking.matches import Matches
 
 GAPS = {*BLANKS, *NO_MOVE, "nan", "NaN", "NA", "n/a", "N/A"}
+_SELF_PLAY = {0, 0.5, 1}
 
 
 def read_with_gaps(matrix: Matrix, kind: str | None) -> Any:
@@ -39,10 +40,8 @@ def _as_matches(rates: Edges) -> Matches:
     matrix[rates.sources, rates.targets] = rates.values
     above, below = (rates.sources < rates.targets).any(), (rates.sources > rates.targets).any()
     if above != below and rates.values.min() >= 0 and rates.values.max() <= 1:
-        if (
-            isinstance(rates.nodes, range)
-            and len(set(rates.values[rates.sources == rates.targets])) > 1
-        ):
+        diagonal = set(rates.values[rates.sources == rates.targets].tolist())
+        if isinstance(rates.nodes, range) and (len(diagonal) > 1 or diagonal - _SELF_PLAY):
             # A triangle with no labels loses its empty first column and last row, as margins.
             raise InputError("one triangle of win rates needs the agents' names along both sides")
         matrix = np.where(np.isnan(matrix), 1 - matrix.T, matrix)
