@@ -15,7 +15,7 @@ from equisel.games.scores import tabulate
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Bools, Floats, Longs, rows_of
 from equisel.numerics.hints import as_int
-from equisel.numerics.jit import scalar_kernel
+from equisel.numerics.jit import inlined, scalar_kernel
 from equisel.numerics.limits import require_memory, require_states
 from equisel.numerics.ticks import UNSETTLED, Scale, settle
 from equisel.progress import task
@@ -112,6 +112,19 @@ class Survey:
         _fill_block(play, self.states.numbering(), block)
 
 
+@inlined
+def _fill_choices(
+    play: Play, numbering: Numbering, block: Block, row: int, mover: int, count: int
+) -> None:
+    first, own, current = block.offsets[mover], play.action(mover), 0
+    for option in range(count):
+        action, slot = as_int(play.choice(mover, option)), np.uint64(first + option)
+        target = numbering.neighbour(play, block.first + row, mover, action)
+        block.payoffs[row, slot], block.targets[row, slot] = play.payoff(mover, action), target
+        current = option if action == own else current
+    block.current[row, mover] = current
+
+
 @scalar_kernel
 def _fill_block(play: Play, numbering: Numbering, block: Block) -> None:
     if block.first == 0:
@@ -121,12 +134,9 @@ def _fill_block(play: Play, numbering: Numbering, block: Block) -> None:
             choices = play.choices(mover) if play.copies(mover) > 0 else 0
             block.copies[row, mover] = play.copies(mover)
             block.choices[row, mover] = choices
-            for option in range(choices):
-                action, slot = as_int(play.choice(mover, option)), block.offsets[mover] + option
-                block.payoffs[row, slot] = play.payoff(mover, action)
-                block.targets[row, slot] = numbering.neighbour(
-                    play, block.first + row, mover, action
-                )
-                if action == play.action(mover):
-                    block.current[row, mover] = option
+            # With the commonest count as a constant, the loop unrolls.
+            if choices == 2:
+                _fill_choices(play, numbering, block, row, mover, as_int(2))
+            elif choices > 0:
+                _fill_choices(play, numbering, block, row, mover, as_int(choices))
         numbering.advance(play)

@@ -46,6 +46,11 @@ class Slate(Record):
 
     def menu(self, count: int, current: int, widest: int) -> Menu:
         own = top = self.gains[current]
+        if count == 2:
+            # The commonest menu has one gain, and no third option for it to tie with.
+            gain = self.gain(self.gains[1 - current], own)
+            self.gains[current], self.gains[1 - current] = 0.0, gain
+            return Menu(self.gains, count, current, max(gain, 0.0), 1 + (gain == 0), widest)
         for option in range(count):
             top = max(top, self.gains[option])
         best, ties = self.gain(top, own), 0
