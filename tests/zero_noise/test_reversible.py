@@ -5,7 +5,7 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import equisel as es
@@ -31,7 +31,7 @@ def landscapes(draw, barriers=True):
 def test_cycles_trees_and_masses_meet_their_definitions(landscape):
     energy, costs = landscape
     chain = es.Chain.from_costs(costs)
-    assert inducing_potential(chain) is not None
+    assert inducing_potential(chain.graph) is not None
     assert cycles_of(es.hierarchy(chain)) == algorithm_one(costs)[0]
     limit, above = es.stability(chain), np.array(energy) - min(energy)
     assert np.asarray(limit.height).tolist() == above.tolist()
@@ -63,3 +63,16 @@ def test_the_pieces_of_a_landscape_are_named():
     chain = es.Chain.from_landscape(energy, nx.Graph({0: [3], 1: [4], 2: []}))
     with pytest.raises(es.InputError, match=r"3 closed classes.*\{0, 3\}, \{1, 4\}, \{2\}"):
         es.stability(chain)
+
+
+@given(st.lists(st.integers(0, 5), min_size=9, max_size=9), st.sampled_from([100, 1e6]))
+@example([4, 0, 5, 0, 2, 4, 5, 4, 4], 100)
+def test_an_offset_to_irrational_payoffs_breaks_no_tie(entries, offset):
+    matrix = np.reshape(entries, (3, 3))
+    matrix = np.maximum(matrix, matrix.T)
+    games = (es.games.population(A, 9) for A in (matrix, matrix * math.pi + offset))
+    chains = [es.chain(game, "log-linear") for game in games]
+    assert cycles_of(es.hierarchy(chains[0])).keys() == cycles_of(es.hierarchy(chains[1])).keys()
+    whole, rounded = map(es.stability, chains)
+    assert rounded.stable == whole.stable
+    assert (min(rounded.potential.values()) == 0) == (min(whole.potential.values()) == 0)

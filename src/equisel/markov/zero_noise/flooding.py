@@ -29,8 +29,9 @@ def flood(graph: CostGraph, energy: Floats, grains: float) -> tuple[Any, Ints]:
     sets, members = np.empty(count, SET), np.empty(size, np.int32)
     nodes, parts = np.empty(count, _NODE), np.empty((len(edges), 2), np.int32)
     above, largest = np.tile(np.arange(size, dtype=np.int32), (2, 1))
+    tolerance = int(min(graph.scale.tolerance * grains, 2**62))
     room = nodes, parts, above, largest, np.zeros(count, np.bool_)
-    _flood(Flood(edges, energy, least_costs, grains, *room, sets, members))
+    _flood(Flood(edges, energy, least_costs, grains, tolerance, *room, sets, members))
     return sets, members
 
 
@@ -39,6 +40,7 @@ class Flood(Record):
     energy: Floats
     least_costs: Floats
     grains: float
+    tolerance: int
     nodes: Any
     parts: Ints
     """By edge: the nodes that hold its source and its target."""
@@ -86,7 +88,8 @@ class Flood(Record):
             placed = self.place(part, first, as_int(source))
             placed["source"], placed["target"] = source, edge["source"] + edge["target"] - source
             placed["rise"] = bottom - self.nodes[node]["bottom"]
-            placed["exit"] = in_grains(edge["altitude"], self.grains) - bottom
+            height = in_grains(edge["altitude"], self.grains) - bottom
+            placed["exit"] = height if height > self.tolerance else 0
             if part < len(self.members):
                 # A free move stays exactly free.
                 placed["exit"] = in_grains(self.least_costs[part], self.grains)

@@ -128,7 +128,12 @@ class Nesting:
 def nest(chain: Chain) -> Nesting:
     """The cycles of a chain. `Chain.nesting` keeps them."""
     graph = chain.graph
-    potential = inducing_potential(chain)
+    # Exact costs give the potential with no rounding, and sooner than a game finds its own.
+    potential = None if graph.scale.exact else chain.potential()
+    if potential is not None:
+        # A potential sums many payoffs, and heights have its rounding, not that of one.
+        graph = graph._replace(scale=graph.scale.reaching(float(np.abs(potential).max())))
+    potential = inducing_potential(graph, potential)
     contraction = contract(graph, None if potential is None else -potential)
     sets, members, grain, closed, highest = contraction
     if len(closed) > 1:

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from equisel.markov.chain import Chain, CostGraph
+from equisel.markov.chain import CostGraph
 from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
 from equisel.numerics.jit import kernel
 
@@ -16,13 +16,9 @@ _SHORT_ROW = 64
 _SLACK = 2
 
 
-def inducing_potential(chain: Chain) -> Floats | None:
-    """A potential for which Eq. 10 holds, where one is at hand."""
-    graph, potential = chain.graph, None
-    if not graph.scale.exact:
-        potential = chain.potential()
-    elif np.diff(graph.starts).max() <= _SHORT_ROW:
-        # Exact costs add up to it with no rounding, and sooner than a game finds its own.
+def inducing_potential(graph: CostGraph, potential: Floats | None = None) -> Floats | None:
+    """The given potential if Eq. 10 holds for it, or one that exact costs quickly add up to."""
+    if graph.scale.exact and np.diff(graph.starts).max() <= _SHORT_ROW:
         potential = unknown_potential(graph)
     if potential is None or unbalanced_move(graph, potential, graph.scale.tolerance) is not None:
         return None
