@@ -120,6 +120,8 @@ class Game(Drawable):
 
     def potential_ticks(self) -> Floats | None:
         """The potential of every state, in ticks of `survey.scale`, or None."""
+        if self.potential_witness() is not None:
+            return None
         plain = self.unconstrained().settled()
         given = plain._scores[1]
         if plain.scale != UNSETTLED and not math.isnan(given[0]):

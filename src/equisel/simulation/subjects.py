@@ -86,7 +86,8 @@ class Subject:
 class GameSubject(Subject):
     def __init__(self, game: Game, rule: Rule) -> None:
         self.game, self.rule, self.states = game, rule, game.states
-        self.title = f"{rule.name} on {game.title or repr(game).strip('<>')}"
+        unnamed = f"a game of {plural(game.states.players, 'player')}"
+        self.title = f"{rule.name} on {game.title or unnamed}"
         self.has_temperature = rule.has_temperature
         self.cost_scale, self.welfare_scale = rule.cost_scale(game.scale), game.scale
 
