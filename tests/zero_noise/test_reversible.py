@@ -9,7 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import equisel as es
-from equisel.markov.zero_noise.reversibility import inducing_potential
+from equisel.markov.chain import CostGraph
+from equisel.markov.zero_noise.reversibility import inducing_potential, unbalanced_move
+from equisel.numerics.ticks import Scale
 from tests.zero_noise.references import algorithm_one, cycles_of, leads_into
 
 
@@ -76,3 +78,16 @@ def test_an_offset_to_irrational_payoffs_breaks_no_tie(entries, offset):
     whole, rounded = map(es.stability, chains)
     assert rounded.stable == whole.stable
     assert (min(rounded.potential.values()) == 0) == (min(whole.potential.values()) == 0)
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_long_rows_in_any_order_are_checked_for_balance(broken):
+    generator, size = np.random.default_rng(0), 200
+    energy = generator.integers(99, size=size).astype(float)
+    targets = np.array([generator.permutation(np.delete(range(size), x)) for x in range(size)])
+    costs = np.maximum(energy[targets] - energy[:, None], 0)
+    costs[-2, targets[-2] == size - 1] += broken
+    starts = np.arange(size + 1) * (size - 1)
+    graph = CostGraph(starts, targets.ravel().astype(np.int32), costs.ravel(), Scale())
+    move = unbalanced_move(graph, -energy, 0.0)
+    assert graph.ends(move) == [size - 2, size - 1] if broken else move is None

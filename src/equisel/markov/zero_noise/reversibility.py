@@ -11,14 +11,15 @@ from equisel.markov.chain import CostGraph
 from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
 from equisel.numerics.jit import kernel
 
-_SHORT_ROW = 64
+_SEARCHED_PER_MOVE = 16
+_NONE, _GAVE_UP = -1, -2
 # The two sides hold four numbers, each of them rounded.
 _SLACK = 2
 
 
 def inducing_potential(graph: CostGraph, potential: Floats | None = None) -> Floats | None:
-    """The given potential if Eq. 10 holds for it, or one that exact costs quickly add up to."""
-    if graph.scale.exact and np.diff(graph.starts).max() <= _SHORT_ROW:
+    """The given potential if Eq. 10 holds for it, or one that exact costs add up to."""
+    if graph.scale.exact:
         potential = unknown_potential(graph)
     if potential is None or unbalanced_move(graph, potential, graph.scale.tolerance) is not None:
         return None
@@ -36,17 +37,24 @@ def unbalanced_move(graph: CostGraph, potential: Floats, tolerance: float) -> in
     A potential that is NaN is filled in from the first move that leads to its state.
     """
     starts, targets, costs, _ = graph
-    degrees, order = np.diff(starts), None
-    if degrees.max() > _SHORT_ROW:
+    slack = _SLACK * tolerance
+    move = _unbalanced(starts, targets, costs, potential, slack)
+    if move == _GAVE_UP:
         # In sorted rows, each search for a reverse move ends where it starts.
-        keys = rows_of(starts) * np.int64(len(degrees)) + targets
-        order = np.argsort(keys, kind="stable")
-        targets, costs = targets[order], costs[order]
-    arguments = (starts, targets, costs, potential, _SLACK * tolerance, starts.copy())
+        order = np.argsort(rows_of(starts) * np.int64(len(starts)) + targets, kind="stable")
+        move = _unbalanced(starts, targets[order], costs[order], potential, slack)
+        move = int(order[move]) if move >= 0 else move
+    return None if move == _NONE else move
+
+
+def _unbalanced(
+    starts: Longs, targets: Ints, costs: Floats, potential: Floats, slack: float
+) -> int:
+    arguments = (starts, targets, costs, potential, slack, starts.copy())
     move, checked = _first_unbalanced(*arguments, True)
-    if move < 0 and 2 * checked < len(targets):
+    if move == _NONE and 2 * checked < len(targets):
         move, _ = _first_unbalanced(*arguments, False)
-    return None if move < 0 else move if order is None else int(order[move])
+    return move
 
 
 @kernel
@@ -60,7 +68,7 @@ def _first_unbalanced(
     forward: bool,
 ) -> tuple[int, int]:
     """Checks the moves to later states, or those to earlier ones, and counts them."""
-    checked = 0
+    checked, patience = 0, _SEARCHED_PER_MOVE * len(targets)
     for state in range(len(potential)):
         for move in range(starts[state], starts[state + 1]):
             target = targets[move]
@@ -75,9 +83,11 @@ def _first_unbalanced(
                     back = first if back == end else back
                     if targets[back] == state:
                         break
-                    back += 1
+                    back, patience = back + 1, patience - 1
                 else:
                     return move, checked
+                if patience < 0:
+                    return _GAVE_UP, checked
                 resume[target] = back + 1
             checked += 1
             drop = costs[move] - costs[back]
@@ -85,4 +95,4 @@ def _first_unbalanced(
                 potential[target] = potential[state] - drop
             elif abs((potential[state] - potential[target]) - drop) > slack:
                 return move, checked
-    return -1, checked
+    return _NONE, checked
