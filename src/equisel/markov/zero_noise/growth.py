@@ -20,8 +20,8 @@ from equisel.numerics.record import Record
 DONE, PAUSED, FULL, OVERFLOW = range(4)
 _HIGHEST = 2**62
 _ROUNDS_PER_CALL = 2**18
-_SWEPT_PER_POP = 16
-_LOOKAHEAD = 5
+_SWEPT_PER_POP = 128
+_LOOKAHEAD, _SWEEP_LOOKAHEAD = 5, 16
 
 
 # A set on the path. A key in its heap, less `origin`, is a height above the set's bottom.
@@ -140,7 +140,7 @@ class Growth(Record):
             end, count, step["wasted"] = base + count, 0, 0
             for slot in range(base, end):
                 move = heaps[slot]
-                prefetch(self.marks, heaps[min(slot + _SWEPT_PER_POP, end - 1)]["target"])
+                prefetch(self.marks, heaps[min(slot + _SWEEP_LOOKAHEAD, end - 1)]["target"])
                 mark = self.marks[move["target"]]
                 beaten = (mark["heap"] == step["heap"]) & (mark["key"] < move["key"])
                 if (mark["position"] < merged["first"]) & ~beaten:
