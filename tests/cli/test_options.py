@@ -1,5 +1,7 @@
 import csv
 import io
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pytest
@@ -36,3 +38,10 @@ def test_a_table_with_nowhere_to_go_is_refused(equisel, tmp_path, command):
 def test_an_action_may_have_brackets_of_its_own(text):
     game = es.games.sensor_allocation([[1, 2], [3, 4]], 2, [1])
     assert parse_state(text, game.states) == ((0, 1), (1, 0))
+
+
+def test_help_waits_for_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "equisel", "--help"]
+    imported = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    assert "equisel.cli.main" in imported
+    assert "numpy" not in imported

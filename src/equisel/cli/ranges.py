@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from equisel.errors import InputError
-from equisel.numerics.settings import read_typed
+from equisel.numerics.typed import read_typed
 
 _MOST, _LARGEST = 10**6, 1e300
 RANGE_HELP = "a list such as 1,2,5, or LOW:HIGH:COUNT, or LOW:HIGH:COUNT:log"

@@ -3,7 +3,6 @@
 import math
 import secrets
 from decimal import Decimal
-from fractions import Fraction
 from numbers import Real
 from typing import Any
 
@@ -42,13 +41,3 @@ def _is_number(value: Any) -> bool:
 def seed_or_new(seed: Any) -> int:
     """The seed given, or else one drawn, which a result states so that it can be repeated."""
     return secrets.randbits(48) if seed is None else whole_number(seed, "the seed")
-
-
-def read_typed(text: str) -> Any:
-    """A whole number, a float or a fraction, where the text spells one, and else the text."""
-    for number in (int, float, Fraction):
-        try:
-            return number(text)
-        except (ValueError, ZeroDivisionError):
-            continue
-    return text

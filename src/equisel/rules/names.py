@@ -6,8 +6,8 @@ from typing import Any
 
 from equisel import rules
 from equisel.errors import InputError
-from equisel.numerics.settings import read_typed
 from equisel.numerics.spelling import suggestion
+from equisel.numerics.typed import read_typed
 from equisel.rules.rule import Rule
 
 # Only the class that is asked for is imported.
