@@ -13,7 +13,7 @@ from equisel.numerics.arrays import Longs
 
 def read_moves(costs: Any, labels: Any, weight: str) -> tuple[StateSpace, Longs, Longs, Any]:
     if is_networkx(costs):
-        moves = list(_directed(costs).edges(data=weight))
+        moves = list(costs.to_directed(as_view=True).edges(data=weight))
         for x, y, cost in moves:
             if cost is None:
                 raise InputError(f"the edge from {x!r} to {y!r} has no {weight!r} to be its cost")
@@ -107,7 +107,3 @@ def space_of(labels: Iterable[State]) -> StateSpace:
 def is_networkx(graph: Any) -> bool:
     """Without importing NetworkX, which is slow."""
     return "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph)
-
-
-def _directed(graph: Any) -> Any:
-    return graph.to_directed(as_view=True)

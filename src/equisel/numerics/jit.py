@@ -26,8 +26,9 @@ def kernel(function: _Function) -> _Function:
 def scalar_kernel(function: _Function) -> _Function:
     """A `kernel` for loops of a few rounds: over a player's actions, or its neighbours.
 
-    LLVM would unroll and vectorise each. Left alone, they compile in half the time, and run faster
-    too, since setting up a vector loop takes longer than they do.
+    It is optimised for size, which halves the time to compile, and spares such loops a set-up that
+    takes longer than they do. LLVM may still vectorise one with masks, which some processors do
+    slowly.
     """
     return _cached(function, _ScalarCompiler)
 

@@ -26,9 +26,10 @@ from equisel.markov.zero_noise.growth import (
 from equisel.markov.zero_noise.sets import NEVER, SET
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.limits import require_memory
+from equisel.numerics.ticks import EXACT_LIMIT
 from equisel.progress import task
 
-_COST_BITS, _COARSER, _WHOLE = 58, 2.0**-4, 2.0**53
+_COST_BITS, _COARSER = 58, 2.0**-4
 _BYTES_PER_STATE, _EXITS_PER_STATE = 400, 12
 
 
@@ -50,9 +51,10 @@ def contract(graph: CostGraph, energy: Floats | None = None) -> Contraction:
     """`energy` is minus a potential that induces the costs, which allows a quicker way."""
     _require_memory((len(graph.starts) - 1) * _BYTES_PER_STATE)
     largest = graph.costs.max(initial=0)
+    span = 0.0 if energy is None else np.ptp(energy)
     # Rounded altitudes could not settle exact ties.
-    if energy is not None and not (graph.scale.exact and np.ptp(energy) + largest >= _WHOLE):
-        grains = _grains(graph, max(largest, np.ptp(energy)))
+    if energy is not None and not (graph.scale.exact and span + largest >= EXACT_LIMIT):
+        grains = _grains(graph, max(largest, span))
         return _finished(*flood(graph, energy - energy.min(), grains), grains)
     grains = _grains(graph, largest)
     while (contraction := _grown(graph, grains)) is None:
