@@ -610,7 +610,7 @@ class Game(KeepsItsData, Drawable):
         return find_potential(free.deviations, free.quick_tables())
 
     @cached_property
-    def _scores(self) -> tuple[Floats, Floats]:
+    def _scores(self) -> Floats:
         return score_states(self.play(), self.states)
 
     @cached_property

@@ -8,7 +8,7 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.formatting import format_count
-from equisel.games.deviations import Block, DeviationTable
+from equisel.games.deviations import DeviationTable
 from equisel.games.game import Game
 from equisel.games.marginal import play_for_gains
 from equisel.games.play import Play
@@ -17,7 +17,6 @@ from equisel.markov.moves import Moves
 from equisel.markov.states import StateSpace
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats
-from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED
 from equisel.process.choice import Choice
@@ -107,7 +106,7 @@ class RevisionChain(PlayedChain):
 
     def _write(self, writer: RowWriter, beta: float, rows: Rows) -> None:
         for block in self._table.blocks():
-            _write_block(writer, block, beta, rows)
+            writer.write_block(block, beta, rows)
 
     def _require_memory(self, bytes_per_move: int, moves: int) -> None:
         job = f"a chain of {format_count(self.states.size)} states and {format_count(moves)} moves"
@@ -122,10 +121,3 @@ def _stability(chain: RevisionChain) -> Any:
         from equisel.process.potential_maximisers import past_listing
 
         return past_listing(chain, error)
-
-
-@scalar_kernel
-def _write_block(writer: RowWriter, block: Block, beta: float, rows: Rows) -> None:
-    for row in range(len(block.payoffs)):
-        state = block.first + row
-        rows.starts[state + 1] = writer.write(block, row, beta, rows, rows.starts[state])

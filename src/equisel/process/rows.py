@@ -5,6 +5,7 @@ import math
 from equisel.games.deviations import Block
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
+from equisel.numerics.jit import inlined, scalar_kernel
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.process.choice import Buffer, Choice, Menu
@@ -25,10 +26,6 @@ class Rows(Record):
 
     def wants_factors(self) -> bool:
         return False
-
-    def fill(self, writer: "OneReviserRows", block: Block, row: int, beta: float, move: int) -> int:
-        """Each pass calls its own half of the writer, so that the other is not compiled for it."""
-        return writer.write_moves(block, row, self, move)
 
     def put(self, move: int, target: int, cost: float, log_factor: float) -> int:
         """Write a move, unless it is never made. Returns the next free position."""
@@ -56,86 +53,105 @@ class FactorRows(Rows):
     def wants_factors(self) -> bool:
         return True
 
-    def fill(self, writer: "OneReviserRows", block: Block, row: int, beta: float, move: int) -> int:
-        return writer.write_factors(block, row, beta, self, move)
-
 
 class RowWriter(Record):
     choice: Choice
     buffer: Buffer
 
+    def write_block(self, block: Block, beta: float, rows: Rows) -> None:
+        """Write the moves of all the block's states. Called in Python only."""
+        _write_block(self, block, beta, rows)
+
     def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
         """Write a state's moves from position `move` on, and return the next free position."""
         raise NotImplementedError
 
-    def menu(self, block: Block, row: int, mover: int, count: int) -> Menu:
-        first = block.offsets[mover]
-        for option in range(count):
-            self.buffer.gains[option] = block.payoffs[row, first + option]
-        widest = block.offsets[mover + 1] - first
-        return self.buffer.menu(count, as_int(block.current[row, mover]), widest)
 
-    def weigh(self, block: Block, row: int, mover: int, beta: float) -> None:
-        """Write the law of one mover's choices to the buffer."""
-        menu = self.menu(block, row, mover, as_int(block.choices[row, mover]))
-        self.choice.law(menu, beta, self.buffer)
+@scalar_kernel
+def _write_block(writer: RowWriter, block: Block, beta: float, rows: Rows) -> None:
+    for row in range(len(block.payoffs)):
+        state = block.first + row
+        rows.starts[state + 1] = writer.write(block, row, beta, rows, rows.starts[state])
+
+
+@inlined
+def listed_menu(block: Block, row: int, mover: int, count: int, buffer: Buffer) -> Menu:
+    first = block.offsets[mover]
+    for option in range(count):
+        buffer.gains[option] = block.payoffs[row, first + option]
+    widest = block.offsets[mover + 1] - first
+    return buffer.menu(count, as_int(block.current[row, mover]), widest)
 
 
 class OneReviserRows(RowWriter):
+    """Every first run compiles this, so each pass is a flat kernel of its own."""
+
     clocks: Clocks
 
-    def write(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
-        return rows.fill(self, block, row, beta, move)
+    def write_block(self, block: Block, beta: float, rows: Rows) -> None:
+        if rows.wants_factors():
+            _write_factors(self, block, beta, rows)
+        else:
+            _write_costs(self, block, rows)
 
-    def write_moves(self, block: Block, row: int, rows: Rows, move: int) -> int:
+
+@scalar_kernel
+def _write_costs(writer: RowWriter, block: Block, rows: Rows) -> None:
+    move = rows.starts[block.first]
+    for row in range(len(block.payoffs)):
         for mover in range(block.choices.shape[1]):
             count = as_int(block.choices[row, mover])
             # With the commonest count as a constant, the loops unroll.
             if count == 2:
-                move = self.write_costs(block, row, mover, as_int(2), rows, move)
+                move = _add_costs(writer, block, row, mover, as_int(2), rows, move)
             elif count > 2:
-                move = self.write_costs(block, row, mover, count, rows, move)
-        return move
+                move = _add_costs(writer, block, row, mover, count, rows, move)
+        rows.starts[block.first + row + 1] = move
 
-    def write_costs(
-        self, block: Block, row: int, mover: int, count: int, rows: Rows, move: int
-    ) -> int:
-        menu = self.menu(block, row, mover, count)
-        first = block.offsets[mover]
-        self.choice.costs(menu, self.buffer)
-        for other in range(count - 1):
-            option = other + (other >= menu.current)
-            rows.targets[move + other] = block.targets[row, first + option]
-            rows.costs[move + other] = self.buffer.costs[option]
-        return move + count - 1
 
-    def write_factors(self, block: Block, row: int, beta: float, rows: Rows, move: int) -> int:
-        buffer = self.buffer
+@inlined
+def _add_costs(
+    writer: RowWriter, block: Block, row: int, mover: int, count: int, rows: Rows, move: int
+) -> int:
+    buffer = writer.buffer
+    menu = listed_menu(block, row, mover, count, buffer)
+    first = block.offsets[mover]
+    writer.choice.costs(menu, buffer)
+    for other in range(count - 1):
+        option = other + (other >= menu.current)
+        rows.targets[move + other] = block.targets[row, first + option]
+        rows.costs[move + other] = buffer.costs[option]
+    return move + count - 1
+
+
+@scalar_kernel
+def _write_factors(writer: OneReviserRows, block: Block, beta: float, rows: Rows) -> None:
+    buffer = writer.buffer
+    move = rows.starts[block.first]
+    for row in range(len(block.payoffs)):
         stay_cost = math.inf
         stay_factor = 0.0
         for mover in range(block.choices.shape[1]):
             if block.copies[row, mover] == 0:
                 continue
-            self.weigh(block, row, mover, beta)
-            share = self.clocks.listed_chance(block, row, mover)
-            current = block.current[row, mover]
+            menu = listed_menu(block, row, mover, as_int(block.choices[row, mover]), buffer)
+            writer.choice.law(menu, beta, buffer)
+            share = writer.clocks.listed_chance(block, row, mover)
             factor = log_factor = math.nan
-            for option in range(block.choices[row, mover]):
-                if option != current and buffer.costs[option] < math.inf:
+            for option in range(menu.count):
+                if option != menu.current and buffer.costs[option] < math.inf:
                     # Under most rules nearly all of a mover's options have one factor.
                     if buffer.factors[option] != factor or factor < _UNDERFLOW:
                         factor = buffer.factors[option]
                         log_factor = buffer.log_factor(option, share)
                     rows.log_factors[move] = log_factor
                     move += 1
-            least = min(stay_cost, buffer.costs[current])
+            cost = buffer.costs[menu.current]
+            least = min(stay_cost, cost)
             stay_factor *= boltzmann(stay_cost - least, beta)
-            stay_factor += (
-                share * buffer.factors[current] * boltzmann(buffer.costs[current] - least, beta)
-            )
+            stay_factor += share * buffer.factors[menu.current] * boltzmann(cost - least, beta)
             stay_cost = least
         rows.stay(block.first + row, stay_cost, math.log(stay_factor), beta)
-        return move
 
 
 class PooledRows(RowWriter):

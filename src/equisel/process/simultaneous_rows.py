@@ -11,7 +11,7 @@ from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.terms import add_terms
 from equisel.process.choice import Buffer, Choice
-from equisel.process.rows import Rows, RowWriter
+from equisel.process.rows import Rows, RowWriter, listed_menu
 
 _MOST_TERMS = 4 * 10**9
 
@@ -24,11 +24,12 @@ class SimultaneousRows(RowWriter):
     log_factors: Floats
 
     def weigh_with_inertia(self, block: Block, row: int, mover: int, beta: float) -> None:
-        """As `weigh`, for a player who may not revise. The buffer's factors become logarithms."""
-        self.weigh(block, row, mover, beta)
+        """Write to the buffer the law of a player who may not revise, with log factors."""
         buffer = self.buffer
-        current = block.current[row, mover]
-        for option in range(block.choices[row, mover]):
+        menu = listed_menu(block, row, mover, as_int(block.choices[row, mover]), buffer)
+        self.choice.law(menu, beta, buffer)
+        current = menu.current
+        for option in range(menu.count):
             buffer.factors[option] = buffer.log_factor(option, self.rate)
         if self.rate < 1:
             buffer.costs[current], buffer.factors[current] = add_terms(
