@@ -1,6 +1,7 @@
 """The actions that each player can reach from a start, under the game's constrained moves."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -32,6 +33,14 @@ def reach(game: Game, start: Ints) -> Reach:
     play.state[:] = start
     is_symmetric, is_free = _explore(play, allowed, np.zeros(widest, dtype=np.int32))
     return Reach(None if allowed.sum() == sum(game.shape) else allowed, is_symmetric, is_free)
+
+
+def allowed_mask(game: Game, allowed: Bools | None) -> Bools:
+    """By state: whether each player is on an action that is `allowed`, as `Reach` has it."""
+    if allowed is None:
+        return np.ones(game.states.size, dtype=np.bool_)
+    rows = (row[:actions] for row, actions in zip(allowed, game.shape, strict=True))
+    return reduce(np.logical_and.outer, rows).ravel()
 
 
 @scalar_kernel

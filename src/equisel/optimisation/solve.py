@@ -16,6 +16,7 @@ from equisel.optimisation.cut import by_minimum_cut
 from equisel.optimisation.dual import by_dual
 from equisel.optimisation.elimination import eliminate
 from equisel.optimisation.mixing import by_halving
+from equisel.optimisation.reach import allowed_mask
 from equisel.optimisation.search import search
 
 _SECONDS = 15.0
@@ -141,10 +142,7 @@ def _by_listing(attempt: Attempt) -> None:
     game = attempt.game
     ticks, scale = game.objective_ticks(attempt.of)
     if attempt.allowed is not None:
-        ticks = ticks.reshape(-1).copy()
-        for player, mask in enumerate(attempt.allowed):
-            by_action = ticks.reshape(math.prod(game.shape[:player]), game.shape[player], -1)
-            by_action[:, ~mask[: game.shape[player]]] = -np.inf
+        ticks = np.where(allowed_mask(game, attempt.allowed), ticks, -np.inf)
     attempt.scale = scale
     attempt.value = attempt.bound = float(ticks.max())
     indices = np.flatnonzero(ticks >= attempt.value - scale.tolerance)

@@ -7,17 +7,19 @@ from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.budget import allowed_seconds
-from equisel.rules.names import Rules, parse_rules
+from equisel.rules.names import Rules
 from equisel.studies.comparing.compare import compare_rules
 from equisel.studies.comparing.result import Comparison
 from equisel.studies.designs.compare import compare_designs
+from equisel.studies.designs.objective import yardsticks
 from equisel.studies.designs.result import DesignComparison
 from equisel.studies.designs.tune import DesignTuning, tune_designs
-from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, counted, starting_at, thread_count
+from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, counted, read_setting, starting_at
+from equisel.studies.tuning.candidate import Goal
 from equisel.studies.tuning.result import Tuning
 from equisel.studies.tuning.tune import tune_rules
-from equisel.studies.yardstick import Yardstick, yardstick_of
-from equisel.validation import Seed, noise_given, seed_of, whole_number
+from equisel.studies.yardstick import yardstick_of
+from equisel.validation import Seed, temperature_of, whole_number
 
 
 def compare(
@@ -74,10 +76,12 @@ def compare(
     >>> [outcome.time_to_optimum for outcome in comparison.outcomes]
     [4.00009, 66086]
     """
-    T = noise_given(T, eps)
+    setting = read_setting(rules, seed, threads, executor)
+    T = None if T is None and eps is None else temperature_of(T, eps)
+    steps = None if horizon is None else whole_number(horizon, "the horizon")
     if isinstance(game, Mapping):
-        return compare_designs(game, rules, T, horizon, start, seed, threads, executor, brief)
-    return compare_rules(game, rules, T, horizon, start, seed, threads, executor, brief=brief)
+        return compare_designs(yardsticks(game, start, setting), setting, T, steps, brief)
+    return compare_rules(counted(starting_at(game, start), setting.rules), setting, T, steps, brief)
 
 
 def tune(
@@ -127,19 +131,14 @@ def tune(
     >>> best.rule.name, round(best.T, 1)
     ('log-linear', 2...)
     """
-    chosen = parse_rules(rules)
+    setting = read_setting(rules, seed, threads, executor)
     if horizon is None:
         raise InputError("tuning needs a horizon: the number of steps that play lasts")
     if objective not in ("optimal", "welfare"):
         raise InputError(f"the objective must be 'optimal' or 'welfare', not {objective!r}")
-    steps = whole_number(horizon, "the horizon", 1)
-    number = seed_of(seed)
-    threads = thread_count(threads, executor)
-
-    def tune_one(best: Yardstick) -> Tuning:
-        return tune_rules(best, chosen, steps, objective, cooling, number, threads, executor)
-
+    goal = Goal(whole_number(horizon, "the horizon", 1), objective, cooling)
     if isinstance(game, Mapping):
-        return tune_designs(game, chosen, start, number, tune_one)
-    seconds = OPTIMUM_SHARE * allowed_seconds(PATIENCE)
-    return tune_one(yardstick_of(counted(starting_at(game, start), chosen), seconds, number))
+        return tune_designs(yardsticks(game, start, setting), setting, goal)
+    game = counted(starting_at(game, start), setting.rules)
+    best = yardstick_of(game, OPTIMUM_SHARE * allowed_seconds(PATIENCE), setting.seed)
+    return tune_rules(best, setting, goal)

@@ -1,8 +1,8 @@
 """What a study is asked about: a game, a start, and whether its states can be listed."""
 
-import functools
 from collections.abc import Sequence
-from typing import Any
+from concurrent.futures import Executor
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.games.noise import is_noisy
 from equisel.markov.chain import Chain
-from equisel.numerics.arrays import Bools
-from equisel.optimisation.optimum import reachable
+from equisel.markov.states import State
 from equisel.rules.game_chain import chain as chain_of
+from equisel.rules.names import Rules, parse_rules
 from equisel.rules.rule import NoChainError, Rule
-from equisel.validation import whole_number
+from equisel.validation import Seed, seed_of, whole_number
 
 # Past these sizes an exact study would take minutes, and simulation answers sooner.
 MOST_CHOICES = 5 * 10**7
@@ -23,11 +23,28 @@ PATIENCE = 60.0
 """The seconds of one core that a study may take, unless `patience` says otherwise."""
 OPTIMUM_SHARE = 1 / 4
 SIMULATION_SHARE = 1 / 2
-SOLVE_SHARE = 1 / 3
-"""For each exact figure. Few take that long, and those of a game too large to list take none."""
 
 
-def starting_at(game: Game, start: Any) -> Game:
+@dataclass(frozen=True)
+class Setting:
+    """The arguments that `compare` and `tune` share, checked."""
+
+    rules: Sequence[Rule]
+    seed: int
+    threads: int | None
+    executor: Executor | None
+
+
+def read_setting(
+    rules: Rules, seed: Seed, threads: int | None, executor: Executor | None
+) -> Setting:
+    if threads is not None and executor is not None:
+        raise InputError("give threads or an executor, not both")
+    threads = None if threads is None else whole_number(threads, "threads", 1)
+    return Setting(parse_rules(rules), seed_of(seed), threads, executor)
+
+
+def starting_at(game: Game, start: State) -> Game:
     """The game with `start` as its own: a state, "random", or None to keep the one it has."""
     require_game(game)
     if start is None:
@@ -45,21 +62,6 @@ def counted(game: Game, rules: Sequence[Rule]) -> Game:
         return game
     lumped = game.lumped
     return lumped if lumped is not None and can_list(lumped) else game
-
-
-def reachable_mask(game: Game) -> Bools:
-    """The states of a listed game that its moves can reach from its start."""
-    allowed = reachable(game, game.start)
-    if allowed is None:
-        return np.ones(game.states.size, dtype=np.bool_)
-    rows = (row[:actions] for row, actions in zip(allowed, game.shape, strict=True))
-    return functools.reduce(np.logical_and.outer, rows).ravel()
-
-
-def thread_count(threads: int | None, executor: object) -> int | None:
-    if threads is not None and executor is not None:
-        raise InputError("give threads or an executor, not both")
-    return None if threads is None else whole_number(threads, "threads", 1)
 
 
 def welfare_span(game: Game) -> float | None:

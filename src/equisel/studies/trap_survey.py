@@ -17,7 +17,7 @@ from equisel.studies.setting import format_start, starting_at
 from equisel.studies.traps import TRAP_NOTE, Trap, find_traps
 from equisel.studies.trials import Sample, Trials
 from equisel.studies.yardstick import Yardstick, yardstick_of
-from equisel.validation import Seed, noise_given, seed_of, temperature_of, whole_number
+from equisel.validation import Seed, seed_of, temperature_of, whole_number
 
 _PATIENCE = 30.0
 _RUNS = 12
@@ -46,8 +46,7 @@ class Traps(Result):
             "rule": self.rule.name,
             "temperature": self.T,
             "horizon": self.horizon,
-            "best_welfare": self.yardstick.value,
-            "best_is_optimum": self.yardstick.proved,
+            **self.yardstick.to_dict(),
             "traps": [trap.to_dict() for trap in self.traps],
         }
 
@@ -98,8 +97,8 @@ def traps(
     """
     game = starting_at(game, start)
     rule = parse_rule(rule)
-    T = noise_given(T, eps)
-    temperature = choose_temperature(game, [rule], [None]) if T is None else temperature_of(T)
+    is_given = T is not None or eps is not None
+    temperature = temperature_of(T, eps) if is_given else choose_temperature(game, [rule], [None])
     if not 0 < temperature < math.inf:
         raise InputError("traps are judged at a temperature above zero and below infinity")
     seed = seed_of(seed)
@@ -110,5 +109,5 @@ def traps(
     sample = Sample(trials, rule, temperature, steps, None, trials.seconds / _RUNS).extend(_RUNS)
     if sample.missing:
         raise TooLargeError("runs of this horizon need more patience (es.patience, or --patience)")
-    found = find_traps(trials.yardstick, rule, temperature, sample.final, seconds / 4, seed)
+    found = find_traps(sample, temperature, seconds / 4)
     return Traps(trials.yardstick, rule, temperature, steps, found)

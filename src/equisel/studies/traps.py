@@ -22,7 +22,7 @@ from equisel.progress import task
 from equisel.rules.rule import Rule
 from equisel.simulation.plan import MOST_STEPS
 from equisel.simulation.simulate import simulate
-from equisel.studies.trials import Trials, round_steps
+from equisel.studies.trials import Sample, Trials, round_steps
 from equisel.studies.yardstick import Yardstick
 
 _MOST_RUNS, _MOST_TRAPS = 12, 2
@@ -115,24 +115,25 @@ def format_difference(best: Yardstick, state: State) -> str:
     return f"it is a best state but for {'; '.join(changes)}" if players else ""
 
 
-def find_traps(
-    best: Yardstick, rule: Rule, T: float, finals: Ints, seconds: float, seed: int
-) -> tuple[Trap, ...]:
+def find_traps(sample: Sample, T: float, seconds: float) -> tuple[Trap, ...]:
     """The commonest traps below the states in which runs ended.
 
     There are none if the rule has no such, or if one look for a way out would spend the budget.
     """
-    if not (rule.has_temperature and 0 < T < math.inf):
-        return ()
+    rule = sample.rule
+    best = sample.trials.yardstick
+    seed = sample.trials.seed
     game = best.game
-    if _PLAYER_SECONDS * game.states.players > seconds / 3:
+    is_affordable = _PLAYER_SECONDS * game.states.players <= seconds / 3
+    if not (rule.has_temperature and 0 < T < math.inf and is_affordable):
         return ()
     by_welfare: dict[float, list[State]] = {}
     with task("Finding traps"), suppress(InputError, TooLargeError):
         chain = rule.chain(game)
         # This refuses a rule whose moves cannot be had without listing.
         chain.moves()
-        settled = (_settle(game, rule, vector, seed) for vector in finals[:_MOST_RUNS])
+        finals = sample.final[sample.finished][:_MOST_RUNS]
+        settled = (_settle(game, rule, vector, seed) for vector in finals)
         for state in _descend(chain, settled, T, game.states.players, seconds / 3):
             by_welfare.setdefault(game.welfare(state), []).append(state)
     welfares = [welfare for welfare, states in by_welfare.items() for _ in states]

@@ -4,8 +4,9 @@ The budget is counted and never timed, so a seed gives the same result on any ma
 """
 
 import math
-from dataclasses import replace
-from typing import Any
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from equisel.simulation.intervals import mean_of, proportion_of, quantile_of
 from equisel.simulation.models import GameModel
 from equisel.simulation.runs import Runs
 from equisel.simulation.simulate import plan_runs, play
+from equisel.studies.mistakes import typical_loss
 from equisel.studies.yardstick import Yardstick
 
 Noise = float | Schedule | None
@@ -31,28 +33,22 @@ _REVIEWED_STEPS = 2**17
 _MOVES_A_STEP = 0.3
 
 
+@dataclass(eq=False)
 class Trials:
     """The runs of one study. `left` is the seconds of its budget that remain.
 
     A run that ends above the best welfare known raises the `yardstick`.
     """
 
-    def __init__(
-        self,
-        yardstick: Yardstick,
-        seconds: float,
-        seed: int,
-        threads: int | None = None,
-        executor: Any = None,
-        advance: Advance = lambda seconds: None,
-    ) -> None:
-        self.yardstick = yardstick
-        self.seconds = seconds
-        self.left = seconds
-        self._seed = seed
-        self._threads = threads
-        self._executor = executor
-        self._advance = advance
+    yardstick: Yardstick
+    seconds: float
+    seed: int
+    threads: int | None = None
+    executor: Executor | None = None
+    advance: Advance = lambda seconds: None
+
+    def __post_init__(self) -> None:
+        self.left = self.seconds
         self._seeds_drawn = 0
         self._prices: dict[tuple[int, bool], Prices] = {}
 
@@ -60,10 +56,14 @@ class Trials:
     def game(self) -> Game:
         return self.yardstick.game
 
+    @cached_property
+    def typical_loss(self) -> float:
+        return typical_loss(self.game)
+
     def new_seed(self) -> int:
         """A seed whose runs are independent of all earlier ones."""
         self._seeds_drawn += 1
-        return int(np.random.default_rng([self._seed, self._seeds_drawn]).integers(2**48))
+        return int(np.random.default_rng([self.seed, self._seeds_drawn]).integers(2**48))
 
     def prices(self, rule: Rule, watches_welfare: bool = False) -> Prices:
         key = (id(rule), watches_welfare)
@@ -106,79 +106,59 @@ class Trials:
                 plan = replace(plan, effort=seconds_each * NANOSECONDS / _OVERSHOOT)
             else:
                 plan = replace(plan, steps=float(affordable))
-        result = play(plan, self._threads, self._executor)
+        result = play(plan, self.threads, self.executor)
         self.left -= result.counted_seconds
-        self._advance(result.counted_seconds)
+        self.advance(result.counted_seconds)
         best = int(result.welfare.argmax())
         self.yardstick = self.yardstick.raised_to(result.welfare[best], result.final[best])
         return result
 
 
+@dataclass(eq=False)
 class Sample:
     """Runs of one rule at one noise. More can be added, and those cut off can be made longer."""
 
-    def __init__(
-        self,
-        trials: Trials,
-        rule: Rule,
-        T: Noise,
-        steps: float,
-        until: Until = None,
-        seconds_each: float = math.inf,
-    ) -> None:
-        self.trials = trials
-        self.rule = rule
-        self.T = T
-        self.limit = steps
-        self._until = until
-        self._seconds_each = seconds_each
-        self._parts: list[Runs] = []
+    trials: Trials
+    rule: Rule
+    T: Noise
+    limit: float
+    """The most steps of a run."""
+    until: Until = None
+    seconds_each: float = math.inf
+    _parts: list[Runs] = field(default_factory=list)
 
     def extend(self, runs: int, seed: int | None = None) -> "Sample":
-        self._parts.append(self._run(runs, self.trials.new_seed() if seed is None else seed))
+        self._hold(
+            [*self._parts, self._run(runs, self.trials.new_seed() if seed is None else seed)]
+        )
         return self
 
     def lengthen(self, factor: float) -> None:
         """Play the same runs again, with `factor` times the effort for each."""
-        self._seconds_each *= factor
-        self._parts = [self._run(len(part.steps), part.seed) for part in self._parts]
+        self.seconds_each *= factor
+        self._hold([self._run(len(part.steps), part.seed) for part in self._parts])
 
     def _run(self, runs: int, seed: int) -> Runs:
         return self.trials.run(
-            self.rule, self.T, self.limit, runs, seed, self._until, self._seconds_each
+            self.rule, self.T, self.limit, runs, seed, self.until, self.seconds_each
         )
 
+    def _hold(self, parts: list[Runs]) -> None:
+        self._parts = parts
+        self.seconds = sum(part.counted_seconds for part in parts)
+        self.steps: Floats = np.concatenate([part.steps for part in parts])
+        self.stopped: Bools = np.concatenate([part.stopped for part in parts])
+        self.welfare: Floats = np.concatenate([part.welfare for part in parts])
+        self.finished: Bools = self.stopped if self.until else self.steps == self.limit
+        """Which runs got to their goal or, with none, to their last step."""
+        self.missing = int((~self.finished).sum())
+
     def __len__(self) -> int:
-        return sum(len(part.steps) for part in self._parts)
-
-    @property
-    def seconds(self) -> float:
-        return sum(part.counted_seconds for part in self._parts)
-
-    @property
-    def steps(self) -> Floats:
-        return np.concatenate([part.steps for part in self._parts])
-
-    @property
-    def stopped(self) -> Bools:
-        return np.concatenate([part.stopped for part in self._parts])
-
-    @property
-    def welfare(self) -> Floats:
-        return np.concatenate([part.welfare for part in self._parts])
+        return len(self.steps)
 
     @property
     def final(self) -> Ints:
         return np.concatenate([part.final for part in self._parts])
-
-    @property
-    def finished(self) -> Bools:
-        """Which runs got to their goal or, with none, to their last step."""
-        return self.stopped if self._until else self.steps == self.limit
-
-    @property
-    def missing(self) -> int:
-        return int((~self.finished).sum())
 
     # These are of the state in which runs finish, and need one run that has.
 

@@ -1,7 +1,10 @@
 """What play is measured against: the way from the welfare at its start to the best within reach."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +12,22 @@ from equisel.estimate import Estimate
 from equisel.formatting import format_number
 from equisel.games.game import Game
 from equisel.games.scores import score_state
+from equisel.markov.chain import Chain
+from equisel.markov.finite_noise.evolution import distribution
+from equisel.markov.markov_chain import MarkovChain
+from equisel.markov.schedules import Temperatures
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.budget import patience
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
 from equisel.optimisation.optimum import Optimum, optimum, reachable
-from equisel.optimisation.reach import reach
+from equisel.optimisation.reach import allowed_mask, reach
 from equisel.simulation.intervals import Bounds
-from equisel.studies.setting import can_list, reachable_mask
+from equisel.studies.setting import can_list
 
 _RANDOM_STARTS = 32
+UNDERFLOW = 1e-250
+"""A chance below this may have lost terms that were past the range of floats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,7 @@ class Yardstick:
         """The best states within reach, in a game that can be listed."""
         if not self.restricted:
             return self.game.optimum_mask()
-        return reachable_mask(self.game) & self.has_come(self.game.welfares(), 1.0)
+        return self.has_come(_welfares_in_reach(self.game), 1.0)
 
     @cached_property
     def start_welfare(self) -> float:
@@ -62,10 +71,8 @@ class Yardstick:
         if can_list(game):
             return float(game.states.law(None) @ game.welfares())
         generator = np.random.default_rng(0)
-        play = game.play()
         vectors = (game.states.random_vector(generator) for _ in range(_RANDOM_STARTS))
-        ticks = [score_state(play, vector)[1] for vector in vectors]
-        return game.welfare_scale.value(float(np.mean(ticks)))
+        return game.welfare_scale.value(float(welfare_ticks(game, vectors).mean()))
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -89,6 +96,29 @@ class Yardstick:
 
     def format_welfare(self, welfare: float, digits: int = 9) -> str:
         return format_number(self.game.welfare_scale.rounded(welfare), digits)
+
+    def summary(self, digits: int = 9, proof: str = " (proved)") -> str:
+        """The best welfare, and what is known of it."""
+        welfare = self.format_welfare(self.value, digits)
+        if self.proved:
+            subject = "Constraints keep some states out of reach. The best state in reach"
+            return f"{subject if self.restricted else 'The optimum'} has welfare {welfare}{proof}."
+        low = self.format_welfare(self.value)
+        high = self.format_welfare(self.bound)
+        where = f"at least {low}" if self.bound == math.inf else f"from {low} to {high}"
+        if low == high:
+            where = f"within about {format_about(self.bound - self.value)} of that"
+        return f"The best welfare found is {welfare}, and the optimum is {where}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"best_welfare": self.value, "best_is_optimum": self.proved}
+
+    def tiny_chance_at(
+        self, chain: Chain | MarkovChain, steps: int, T: Temperatures | None = None
+    ) -> Estimate:
+        """The exact chance of being at a best state after `steps`, by its logarithm."""
+        logs = np.asarray(distribution(chain, self.game.start, steps, T).log)
+        return Estimate.from_log(float(np.logaddexp.reduce(logs[self.mask])))
 
     def level(self, share: float) -> float:
         """The welfare that is this share of the way."""
@@ -122,11 +152,41 @@ class Yardstick:
         return min(rounding, scale.value(0.25)) if scale.exact else rounding
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Measured:
+    """Findings about play that are measured against a yardstick."""
+
+    yardstick: Yardstick
+    seed: int
+
+    @property
+    def game(self) -> Game:
+        return self.yardstick.game
+
+    @property
+    def best_welfare(self) -> float:
+        """The optimum within reach of the start or, where that is not proved, the best found."""
+        return self.yardstick.value
+
+
+def format_about(number: float) -> str:
+    return format_number(float(f"{number:.3g}"), 9)
+
+
 def yardstick_of(game: Game, seconds: float, seed: int) -> Yardstick:
     """`seconds` is the budget for the optimum of a game that cannot be listed."""
     if can_list(game):
-        welfares = np.where(reachable_mask(game), game.welfares(), -np.inf)
+        welfares = _welfares_in_reach(game)
         best = float(welfares.max())
         return Yardstick(game, game.states[int(welfares.argmax())], best, best, True)
     with patience(seconds):
         return Yardstick.of(game, optimum(game, start=game.start, seed=seed))
+
+
+def welfare_ticks(game: Game, vectors: Iterable[Ints]) -> Floats:
+    play = game.play()
+    return np.array([score_state(play, vector)[1] for vector in vectors])
+
+
+def _welfares_in_reach(game: Game) -> Floats:
+    return np.where(allowed_mask(game, reachable(game, game.start)), game.welfares(), -np.inf)

@@ -7,31 +7,26 @@ from equisel.estimate import Estimate
 from equisel.formatting import format_count, format_number, plural
 from equisel.games.noise import is_noisy
 from equisel.simulation.plan import MOST_STEPS
-from equisel.studies.comparing.outcome import Outcome
+from equisel.studies.comparing.outcome import WAY_FIGURES, Outcome
 from equisel.studies.tuning.candidate import Candidate
-from equisel.studies.yardstick import Yardstick
+from equisel.studies.yardstick import Yardstick, format_about
 
 MORE_PATIENCE = 10
 _STABLE_SEEN = 200
 _WAYS = {0.9: "90% of the way", 0.99: "99% of the way", 1.0: "all the way"}
-_WAY_FIGURES = ("median_time_to_90", "median_time_to_99", "median_time_to_optimum")
 # A gain of less than this share of the way is no reason to change.
 _NEGLIGIBLE = 1e-4
 
 
 def advice(best: Yardstick, outcomes: Sequence[Outcome], T: float, horizon: int) -> Iterator[str]:
-    played = [
-        Candidate(x.rule, T, x.welfare_at_horizon, None, median, x.optimum_at_horizon)
-        for x in outcomes
-        if x.welfare_at_horizon and (median := x.median_welfare_at_horizon)
-    ]
+    played = [candidate for x in outcomes if (candidate := x.as_candidate(T))]
     if not played:
         return
     leader = max(played, key=_rank)
     yield _standing(best, played, leader, horizon)
     alternatives = [candidate for outcome in outcomes for candidate in outcome.alternatives]
     if alternatives:
-        yield from _better_noise(best, leader, alternatives)
+        yield from _better_noise(best, T, leader, alternatives)
 
 
 def quicker_way(outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -40,8 +35,7 @@ def quicker_way(outcomes: Sequence[Outcome]) -> Iterator[str]:
     if hopeful:
         best = max(hopeful, key=lambda x: (x.quicker[-1].share, -x.quicker[-1].median.value))
         passage = best.quicker[-1]
-        figure = dict(zip(_WAYS, _WAY_FIGURES, strict=True))[passage.share]
-        times = (outcome.measures()[figure] for outcome in outcomes)
+        times = (outcome.measures()[WAY_FIGURES[passage.share]] for outcome in outcomes)
         if any(x and not x.lower_bound and x.value <= passage.median.value for x in times):
             return
         yield (
@@ -78,8 +72,7 @@ def long_run_warning(best: Yardstick, outcomes: Sequence[Outcome]) -> Iterator[s
 
 
 def _are_all_seen(outcome: Outcome) -> bool:
-    seen = (outcome.stable or [])[:_STABLE_SEEN]
-    return outcome.stable_are_counted and outcome.stable_count == len(seen)
+    return outcome.lists_all_stable and len(outcome.stable or ()) <= _STABLE_SEEN
 
 
 def unknowns(best: Yardstick, outcomes: Sequence[Outcome], patience: float) -> Iterator[str]:
@@ -96,9 +89,8 @@ def unknowns(best: Yardstick, outcomes: Sequence[Outcome], patience: float) -> I
         )
     # Where the payoffs lead elsewhere, longer runs are no remedy.
     is_led_away = _are_all_seen(outcomes[0]) and any(long_run_warning(best, outcomes))
-    ways = () if is_led_away or best.depends_on_start else _WAYS.values()
-    for goal, figure in zip(ways, _WAY_FIGURES, strict=False):
-        times = {x.rule.name: x.measures()[figure] for x in outcomes}
+    for share in () if is_led_away or best.depends_on_start else _WAYS:
+        times = {x.rule.name: x.measures()[WAY_FIGURES[share]] for x in outcomes}
         slow = {
             name: x for name, x in times.items() if x and x.lower_bound and x.value < MOST_STEPS
         }
@@ -107,7 +99,7 @@ def unknowns(best: Yardstick, outcomes: Sequence[Outcome], patience: float) -> I
             least = min(slow.values(), key=lambda time: time.ends).format(fewest=2)
             where = " at this temperature" * any(x.rule.has_temperature for x in outcomes)
             yield (
-                f"How long {who} to come {goal}{where}: the median is {least} steps. "
+                f"How long {who} to come {_WAYS[share]}{where}: the median is {least} steps. "
                 f"With {more}, runs would go about {MORE_PATIENCE} times as far."
             )
             break
@@ -125,20 +117,6 @@ def unknowns(best: Yardstick, outcomes: Sequence[Outcome], patience: float) -> I
         )
 
 
-def format_bounds(best: Yardstick) -> str:
-    if best.bound == math.inf:
-        return f"at least {best.format_welfare(best.value)}"
-    low = best.format_welfare(best.value)
-    high = best.format_welfare(best.bound)
-    if low == high:
-        return f"within about {format_about(best.bound - best.value)} of that"
-    return f"from {low} to {high}"
-
-
-def format_about(number: float) -> str:
-    return format_number(float(f"{number:.3g}"), 9)
-
-
 def _rank(candidate: Candidate) -> tuple[float, float]:
     return _median(candidate).value, candidate.value
 
@@ -148,23 +126,24 @@ def _median(candidate: Candidate) -> Estimate:
     return candidate.median_welfare
 
 
+def _chance(candidate: Candidate) -> Estimate:
+    assert candidate.at_optimum is not None
+    return candidate.at_optimum
+
+
 def _is_ahead(best: Yardstick, one: Candidate, other: Candidate) -> bool:
     """By the median welfare or, where that is no worse, by the chance of the optimum."""
     gain = _median(one).value - _median(other).value
     if _median(other).is_below(_median(one)) and gain > _NEGLIGIBLE * best.way:
         return True
-    assert one.at_optimum is not None
-    assert other.at_optimum is not None
-    return gain >= 0 and other.at_optimum.is_below(one.at_optimum)
+    return gain >= 0 and _chance(other).is_below(_chance(one))
 
 
 def _format_result(best: Yardstick, candidate: Candidate) -> str:
     """Where the median run is, as a predicate."""
     shortfall = best.shortfall(_median(candidate))
-    chance = candidate.at_optimum
-    assert chance is not None
     if shortfall.value == 0:
-        return f"is at {best.name} with chance {chance.format(fewest=2)}"
+        return f"is at {best.name} with chance {_chance(candidate).format(fewest=2)}"
     return f"is typically {shortfall.format()} short of {best.name}"
 
 
@@ -182,15 +161,17 @@ def _standing(best: Yardstick, played: list[Candidate], leader: Candidate, horiz
     return result
 
 
-def _better_noise(best: Yardstick, leader: Candidate, others: list[Candidate]) -> Iterator[str]:
+def _better_noise(
+    best: Yardstick, T: float, leader: Candidate, others: list[Candidate]
+) -> Iterator[str]:
     constant = max((candidate for candidate in others if not candidate.cools), key=_rank)
     cooled = max((candidate for candidate in others if candidate.cools), key=_rank, default=None)
     choice = leader
-    if constant.T != leader.T and _is_ahead(best, constant, leader):
+    if constant.T != T and _is_ahead(best, constant, leader):
         choice = constant
         yield (
-            f"Temperature {format_number(leader.T)} is a poor one for this horizon. "
-            f"{_capital(constant.format_setting())}, {constant.rule.name} "
+            f"Temperature {format_number(T)} is a poor one for this horizon. "
+            f"{constant.format_setting().capitalize()}, {constant.rule.name} "
             f"{_format_result(best, constant)}{_format_gain(constant, leader)}."
         )
     if cooled is not None and _is_ahead(best, cooled, choice):
@@ -203,17 +184,12 @@ def _better_noise(best: Yardstick, leader: Candidate, others: list[Candidate]) -
         choice = cooled
     if choice is leader:
         yield "No other temperature that was tried, and no cooling, did clearly better."
-    noise = f" {choice.format_setting()}" if choice.rule.has_temperature else ""
     if math.inf == choice.T:
         yield "No rule was seen to beat play at random, so change the payoffs before the rule."
     else:
-        yield f"Use {choice.rule.name}{noise}."
+        yield f"Use {choice.format_choice()}."
 
 
 def _format_gain(one: Candidate, other: Candidate) -> str:
     gain = _median(one).value - _median(other).value
     return f": a gain of about {format_about(gain)}" if gain > 0 else ""
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -3,35 +3,23 @@
 from dataclasses import dataclass
 
 from equisel.errors import TooLargeError
-from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
 from equisel.markov.states import State
 from equisel.studies.comparing.advice import advice, long_run_warning, quicker_way, unknowns
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.comparing.verdict import Finding, findings
 from equisel.studies.setting import can_list
-from equisel.studies.yardstick import Yardstick
+from equisel.studies.yardstick import Measured
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evidence:
-    yardstick: Yardstick
+class Evidence(Measured):
     outcomes: tuple[Outcome, ...]
     T: float
     T_was_chosen: bool
     horizon: int | None
     horizon_was_chosen: bool
-    seed: int
     patience: float
-
-    @property
-    def game(self) -> Game:
-        return self.yardstick.game
-
-    @property
-    def best_welfare(self) -> float:
-        """The optimum within reach of the start or, where that is not proved, the best found."""
-        return self.yardstick.value
 
     @property
     def start(self) -> State:

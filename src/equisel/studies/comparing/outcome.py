@@ -1,6 +1,6 @@
 """What `compare` finds out about one rule."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from equisel.estimate import Estimate
@@ -13,6 +13,8 @@ from equisel.studies.traps import Trap
 from equisel.studies.tuning.candidate import Candidate
 
 MOST_LISTED = 1000
+WAY_FIGURES = {0.9: "median_time_to_90", 0.99: "median_time_to_99", 1.0: "median_time_to_optimum"}
+"""By share of the way from the start's welfare to the optimum."""
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,21 @@ class Outcome:
     critical_depth: float | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def lists_all_stable(self) -> bool:
+        return self.stable_are_counted and self.stable_count == len(self.stable or ())
+
     def measures(self) -> dict[str, Estimate | None]:
         return {name: getattr(self, name) for name in MEASURES}
+
+    def as_candidate(self, T: float) -> Candidate | None:
+        """How the rule did by the horizon at the comparison's temperature, if that is known."""
+        if self.welfare_at_horizon is None:
+            return None
+        figures = self.welfare_at_horizon, None, self.median_welfare_at_horizon
+        return Candidate(
+            self.rule, T if self.rule.has_temperature else None, *figures, self.optimum_at_horizon
+        )
 
     def to_dict(self) -> dict[str, Any]:
         firsts = [
@@ -136,15 +151,5 @@ COMMON_MEASURES = (
     "welfare_at_horizon",
 )
 """Every table of comparisons has columns for these. It has the others where they were found."""
-MEASURES: tuple[str, ...] = (
-    *COMMON_MEASURES,
-    "time_to_rest",
-    "median_welfare_at_horizon",
-    "median_time_to_90",
-    "median_time_to_99",
-    "median_time_to_optimum",
-    "median_time_to_rest",
-    "median_welfare_at_rest",
-    "noiseless_time_to_rest",
-    "noiseless_welfare_at_rest",
-)
+_ESTIMATES = [x.name for x in fields(Outcome) if x.type == Estimate | None]
+MEASURES: tuple[str, ...] = tuple(dict.fromkeys([*COMMON_MEASURES, *_ESTIMATES]))

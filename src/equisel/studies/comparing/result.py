@@ -1,22 +1,19 @@
 """The result of `compare`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.estimate import Estimate
-from equisel.result import Result
 from equisel.rules.names import place_of
 from equisel.rules.rule import Rule
 from equisel.studies.comparing.evidence import Evidence
 from equisel.studies.comparing.outcome import COMMON_MEASURES, Outcome
 from equisel.studies.comparing.text import comparison_text
-
-if TYPE_CHECKING:
-    import pandas as pd
+from equisel.studies.tabular import Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Evidence, Result):
+class Comparison(Evidence, Tabular):
     """The result of `compare`: one `Outcome` for each rule, by its name or its place.
 
     Examples
@@ -46,16 +43,10 @@ class Comparison(Evidence, Result):
         for name, measure in outcome.measures().items():
             if name not in COMMON_MEASURES and not any(x.measures()[name] for x in self.outcomes):
                 continue
-            cells = (measure or Estimate(0.0)).columns(name)
+            row |= columns_of(measure, name)
             if name.startswith("time"):
-                cells[f"log_{name}"] = measure.log if measure else None
-            row |= cells if measure else dict.fromkeys(cells)
+                row[f"log_{name}"] = measure and measure.log
         return row
-
-    def to_pandas(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
 
     def to_dict(self) -> dict[str, Any]:
         game = self.game
@@ -66,8 +57,7 @@ class Comparison(Evidence, Result):
                 "states": game.states.size if game.states.size < 2**63 else None,
                 "pure_equilibria": int(game.nash_mask().sum()) if self.listed else None,
                 "has_potential": self.has_potential,
-                "best_welfare": self.best_welfare,
-                "best_is_optimum": self.yardstick.proved,
+                **self.yardstick.to_dict(),
                 "best_state": self.yardstick.state,
                 "welfare_bound": self.yardstick.bound,
                 "start_welfare": self.yardstick.start_welfare,
@@ -89,3 +79,8 @@ class Comparison(Evidence, Result):
 
     def __str__(self) -> str:
         return comparison_text(self)
+
+
+def columns_of(measure: Estimate | None, name: str) -> dict[str, float | None]:
+    """Its cells in a row, which are empty where there is no measure."""
+    return measure.columns(name) if measure else dict.fromkeys(Estimate(0.0).columns(name))

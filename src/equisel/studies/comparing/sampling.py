@@ -11,8 +11,8 @@ from equisel.numerics.arrays import Bools
 from equisel.rules.rule import Rule
 from equisel.simulation.intervals import time_quantile
 from equisel.simulation.plan import MOST_STEPS
-from equisel.studies.mistakes import typical_loss
 from equisel.studies.trials import Sample, Trials, Until
+from equisel.studies.tuning.candidate import Goal
 from equisel.studies.tuning.simulated import Search, search_runs, search_temperatures
 
 _FIRST_RUNS = 12
@@ -67,9 +67,8 @@ def arrived(sample: Sample, share: float) -> Bools:
 
 
 def median_time(sample: Sample, share: float | None = None) -> Estimate:
-    return time_quantile(
-        sample.steps, sample.stopped if share is None else arrived(sample, share), 0.5
-    )
+    there = sample.stopped if share is None else arrived(sample, share)
+    return time_quantile(sample.steps, there, 0.5)
 
 
 def make_runs(trials: Trials, rules: Sequence[Rule], T: float, wanted: Wanted) -> list[RuleRuns]:
@@ -90,14 +89,10 @@ def make_runs(trials: Trials, rules: Sequence[Rule], T: float, wanted: Wanted) -
 
 
 def _search(trials: Trials, made: list[RuleRuns], horizon: int, seconds: float) -> None:
-    loss = typical_loss(trials.game)
     for runs in made:
         rule = runs.rule
         if rule.has_temperature and trials.run_seconds(rule, horizon) * search_runs(True) < seconds:
-            mistake = 1.0 if rule.counts_mistakes else loss
-            runs.search = search_temperatures(
-                trials, rule, horizon, "welfare", mistake, True, seconds
-            )
+            runs.search = search_temperatures(trials, rule, Goal(horizon, "welfare", True), seconds)
 
 
 def _run_to_goals(

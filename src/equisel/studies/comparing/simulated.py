@@ -35,12 +35,8 @@ def with_estimates(solved: Outcome, runs: RuleRuns) -> Outcome:
     found = replace(found, quicker=tuple(x for x in passages if not x.median.lower_bound))
     if solved.welfare_at_horizon is not None:
         found = replace(found, notes=())
-    known = {x.name: getattr(solved, x.name) for x in fields(solved)}
-    # That there is no trap is an answer, where other empty fields are only unfilled.
     known = {
-        name: value
-        for name, value in known.items()
-        if value is not None and (value != () or name == "traps")
+        x.name: value for x in fields(solved) if (value := getattr(solved, x.name)) != x.default
     }
     known["notes"] = solved.notes + found.notes
     return replace(found, **known)

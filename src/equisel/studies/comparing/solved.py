@@ -10,15 +10,14 @@ import numpy as np
 from equisel.errors import TooLargeError
 from equisel.estimate import Estimate
 from equisel.games.game import Game
-from equisel.markov.finite_noise.evolution import expectations, hitting_curve
+from equisel.markov.finite_noise.evolution import expectations, hitting_curve, hitting_probability
 from equisel.markov.finite_noise.passage import first_passage, hitting_time
 from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State
 from equisel.numerics.arrays import Bools
-from equisel.studies.chances import UNDERFLOW, tiny_chance_at, tiny_chance_by
 from equisel.studies.comparing.outcome import MOST_LISTED, FirstEquilibrium, Outcome
-from equisel.studies.yardstick import Yardstick
+from equisel.studies.yardstick import UNDERFLOW, Yardstick
 
 
 def with_solved_figures(
@@ -89,8 +88,10 @@ def _with_horizon(outcome: Outcome, P: MarkovChain, yardstick: Yardstick, horizo
     best = yardstick.mask
     ((there, welfare),) = expectations(P, game.start, [horizon], [best, game.welfares()]).tolist()
     (reached,) = hitting_curve(P, best, game.start, [horizon]).tolist()
-    at = Estimate(there) if there > UNDERFLOW else tiny_chance_at(P, game.start, horizon, best)
-    by = Estimate(reached) if reached > UNDERFLOW else tiny_chance_by(P, game.start, horizon, best)
+    at = Estimate(there) if there > UNDERFLOW else yardstick.tiny_chance_at(P, horizon)
+    by = Estimate(reached)
+    if reached <= UNDERFLOW:
+        by = Estimate.from_log(hitting_probability(P, best, horizon).full.log_mean(game.start))
     return replace(
         outcome, optimum_by_horizon=by, optimum_at_horizon=at, welfare_at_horizon=Estimate(welfare)
     )

@@ -16,7 +16,6 @@ from equisel.formatting import (
 )
 from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
-from equisel.studies.comparing.advice import format_about, format_bounds
 from equisel.studies.comparing.evidence import Evidence
 from equisel.studies.comparing.long_states import changes_note, format_changes, has_long_states
 from equisel.studies.comparing.outcome import MOST_LISTED, Outcome
@@ -24,6 +23,7 @@ from equisel.studies.comparing.verdict import format_or_count, format_stable, tr
 from equisel.studies.setting import format_start, welfare_span
 from equisel.studies.traps import TRAP_NOTE
 from equisel.studies.trials import round_steps
+from equisel.studies.yardstick import format_about
 
 _EQUILIBRIA = 4
 _TRAPS = 3
@@ -91,18 +91,12 @@ def introduction(comparison: Evidence) -> Iterator[str]:
 
 def _format_best(comparison: Evidence) -> str:
     best = comparison.yardstick
-    game = best.game
-    welfare = best.format_welfare(best.value, _welfare_digits(comparison))
-    if not best.proved:
-        return f"The best welfare found is {welfare}, and the optimum is {format_bounds(best)}."
-    subject = "The optimum"
-    if best.restricted:
-        subject = "Constraints keep some states out of reach. The best state in reach"
     if not comparison.listed:
-        return f"{subject} has welfare {welfare} (proved)."
+        return best.summary()
     optima = best.mask.nonzero()[0]
+    game = best.game
     where = format_or_count(game, game.states.take(optima[:4]), _room(game), len(optima))
-    return f"{subject} has welfare {welfare}, at {where}."
+    return best.summary(_welfare_digits(comparison), f", at {where}")
 
 
 def tables(comparison: Evidence) -> Iterator[Table]:
@@ -149,8 +143,6 @@ def _welfare_digits(comparison: Evidence) -> int:
     """Six, and more where welfares have digits in common: enough to tell equilibria apart."""
     best = comparison.best_welfare
     span = welfare_span(comparison.game)
-    if not comparison.listed:
-        return 9
     common = int(math.log10(abs(best) / span)) if span and abs(best) > span else 0
     firsts = (x for outcome in comparison.outcomes for x in outcome.first_equilibria[:_EQUILIBRIA])
     welfares = {best, *(first.welfare for first in firsts)}

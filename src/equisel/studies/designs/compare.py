@@ -1,57 +1,34 @@
 """Several designs side by side, each under several rules."""
 
 import math
-from collections.abc import Mapping
-from concurrent.futures import Executor
 from dataclasses import fields, replace
 
-from equisel.games.game import Game
-from equisel.markov.states import State
 from equisel.numerics.budget import allowed_seconds, patience
-from equisel.rules.names import Rules, parse_rules
 from equisel.studies.comparing.compare import compare_rules
 from equisel.studies.comparing.result import Comparison
 from equisel.studies.defaults import choose_horizon
 from equisel.studies.designs.evidence import Design
-from equisel.studies.designs.objective import best_of, read_designs, welfares_at, yardsticks
+from equisel.studies.designs.objective import best_of, welfares_at
 from equisel.studies.designs.prices import prices_of
 from equisel.studies.designs.result import DesignComparison
-from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, SIMULATION_SHARE, thread_count
+from equisel.studies.setting import PATIENCE, SIMULATION_SHARE, Setting
 from equisel.studies.trials import Trials
 from equisel.studies.yardstick import Yardstick
-from equisel.validation import Seed, seed_of, whole_number
 
 _PRICES_SHARE = 1 / 20
 
 
 def compare_designs(
-    games: Mapping[str, Game],
-    rules: Rules,
-    T: float | None,
-    horizon: float | None,
-    start: State,
-    seed: Seed,
-    threads: int | None,
-    executor: Executor | None,
-    brief: bool,
+    known: dict[str, Yardstick], setting: Setting, T: float | None, horizon: int | None, brief: bool
 ) -> DesignComparison:
-    """The optimum takes its usual share of the budget, and the designs divide the rest."""
-    chosen = parse_rules(rules)
-    steps = None if horizon is None else whole_number(horizon, "the horizon")
-    seed = seed_of(seed)
-    thread_count(threads, executor)
-    seconds = allowed_seconds(PATIENCE)
-    known = yardsticks(read_designs(games, chosen, start), OPTIMUM_SHARE * seconds, seed)
-    each = seconds / len(known)
-    if steps is None:
-        trials = (Trials(best, SIMULATION_SHARE * each, seed) for best in known.values())
-        steps = min(choose_horizon(one, chosen) for one in trials)
+    """The optimum has taken its usual share of the budget, and the designs divide the rest."""
+    each = allowed_seconds(PATIENCE) / len(known)
+    trials = (Trials(best, SIMULATION_SHARE * each, setting.seed) for best in known.values())
+    steps = min(choose_horizon(x, setting.rules) for x in trials) if horizon is None else horizon
 
     def compare_at(best: Yardstick, T: float | None) -> Comparison:
         with patience(each):
-            return compare_rules(
-                best.game, chosen, T, steps, None, seed, threads, executor, brief=brief, known=best
-            )
+            return compare_rules(best.game, setting, T, steps, brief, best)
 
     comparisons = {name: compare_at(best, T) for name, best in known.items()}
     coldest = min(comparison.T for comparison in comparisons.values())
@@ -64,7 +41,7 @@ def compare_designs(
                 comparisons[name] = replace(colder, T_was_chosen=True)
     best = best_of([comparison.yardstick for comparison in comparisons.values()])
     designs = (_design(*named, best, _PRICES_SHARE * each) for named in comparisons.items())
-    return DesignComparison(best, tuple(designs), steps, horizon is None, seed)
+    return DesignComparison(best, setting.seed, tuple(designs), steps, horizon is None)
 
 
 def _best_welfare(comparison: Comparison) -> float:

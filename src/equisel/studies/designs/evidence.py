@@ -1,13 +1,14 @@
 """All that a comparison of designs found, apart from how it is shown."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from equisel.estimate import Estimate
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.comparing.result import Comparison
 from equisel.studies.designs.prices import Price
-from equisel.studies.designs.standings import Standing, ranked
-from equisel.studies.yardstick import Yardstick
+from equisel.studies.tuning.candidate import Candidate
+from equisel.studies.yardstick import Measured
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,13 +30,19 @@ class Design(Comparison):
     stable_welfares: tuple[tuple[float, float] | None, ...]
 
 
+class Standing(NamedTuple):
+    design: str
+    candidate: Candidate
+    """Its best rule and noise. The measure is the mean welfare."""
+    welfare: Estimate
+    """What it is ranked by: the median where every design was simulated, and else the mean."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class DesignEvidence:
-    yardstick: Yardstick
+class DesignEvidence(Measured):
     designs: tuple[Design, ...]
     horizon: int
     horizon_was_chosen: bool
-    seed: int
 
     @property
     def outcomes(self) -> tuple[Outcome, ...]:
@@ -43,22 +50,29 @@ class DesignEvidence:
         return tuple(outcome for design in self.designs for outcome in design.outcomes)
 
     @property
-    def best_welfare(self) -> float:
-        return self.yardstick.value
-
-    @property
     def exact(self) -> bool:
         """Whether no figure is an estimate."""
         return all(design.exact for design in self.designs)
 
-    @property
-    def standings(self) -> list[Standing]:
-        """Each design at its best rule, the best first. One with no figure is left out."""
-        return ranked({design.name: design for design in self.designs})
+    def standings(self, tuned: bool = False) -> list[Standing]:
+        """Each design at its best rule, the best first. One with no figure is left out.
+
+        With `tuned`, the other temperatures that were tried compete too.
+        """
+        entries = [
+            Standing(design.name, x, (self.by_median and x.median_welfare) or x.measure)
+            for design in self.designs
+            for outcome in design.outcomes
+            for x in filter(None, [outcome.as_candidate(design.T), *outcome.alternatives * tuned])
+        ]
+        firsts: dict[str, Standing] = {}
+        for standing in sorted(entries, key=lambda x: (-x.welfare.value, -x.candidate.value)):
+            firsts.setdefault(standing.design, standing)
+        return list(firsts.values())
 
     @property
     def ranking(self) -> list[str]:
-        return [standing.design for standing in self.standings]
+        return [standing.design for standing in self.standings()]
 
     @property
     def by_median(self) -> bool:

@@ -1,9 +1,8 @@
 """That several games have one objective, and the optimum which they then share."""
 
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -11,13 +10,13 @@ from equisel.errors import InputError
 from equisel.formatting import cut_short, format_label
 from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
-from equisel.games.scores import score_state
-from equisel.markov.states import State
+from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.budget import allowed_seconds
 from equisel.optimisation.optimum import reachable
 from equisel.rules.rule import Rule
-from equisel.studies.setting import can_list, counted, starting_at
-from equisel.studies.yardstick import Yardstick, yardstick_of
+from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, Setting, can_list, counted, starting_at
+from equisel.studies.yardstick import Yardstick, welfare_ticks, yardstick_of
 
 _RANDOM_STATES = 8
 _UNIFORM_STATES = 4
@@ -26,7 +25,25 @@ _ROUNDING = 1e-12
 _ADVICE = "Give them one, with game.with_welfare(objective)"
 
 
-def read_designs(given: Mapping[str, Game], rules: Sequence[Rule], start: State) -> dict[str, Game]:
+def yardsticks(games: Mapping[str, Game], start: State, setting: Setting) -> dict[str, Yardstick]:
+    """One optimum serves all the designs that declare the same welfare, and reach as far."""
+    designs = _read_designs(games, setting.rules, start)
+    leaders: dict[bytes, str] = {}
+    leader_of = {name: leaders.setdefault(_problem(game), name) for name, game in designs.items()}
+    seconds = OPTIMUM_SHARE * allowed_seconds(PATIENCE) / len(leaders)
+    found = {x: yardstick_of(designs[x], seconds, setting.seed) for x in leaders.values()}
+    if len(found) > 1:
+        (first, model), *others = designs.items()
+        optima = [best.state for best in found.values()]
+        for name, game in others:
+            welfares = welfares_at(model, optima), welfares_at(game, optima)
+            _require_equal(_format_pair(first, name), optima, *welfares)
+    return {name: replace(found[leader_of[name]], game=game) for name, game in designs.items()}
+
+
+def _read_designs(
+    given: Mapping[str, Game], rules: Sequence[Rule], start: State
+) -> dict[str, Game]:
     """The games at their common start. Every state is checked or, in a large game, some."""
     if not given:
         raise InputError("give at least one design, as {'name': game}")
@@ -44,26 +61,11 @@ def read_designs(given: Mapping[str, Game], rules: Sequence[Rule], start: State)
             raise InputError(f"{pair} start from different states; give one start for all")
         if _are_listed_alike(studied[first], studied[name]):
             welfares = studied[first].welfares(), studied[name].welfares()
-            _require_equal(pair, studied[first].states.__getitem__, *welfares)
+            _require_equal(pair, studied[first].states, *welfares)
         else:
-            probes = list(_probes(model))
-            welfares = _welfares(model, probes), _welfares(game, probes)
-            _require_equal(pair, partial(_decoded, model, probes), *welfares)
+            probes = model.states.decode(list(_probes(model)))
+            _require_equal(pair, probes, welfares_at(model, probes), welfares_at(game, probes))
     return studied
-
-
-def yardsticks(designs: Mapping[str, Game], seconds: float, seed: int) -> dict[str, Yardstick]:
-    """One optimum serves all the designs that declare the same welfare, and reach as far."""
-    leaders: dict[bytes, str] = {}
-    leader_of = {name: leaders.setdefault(_problem(game), name) for name, game in designs.items()}
-    found = {x: yardstick_of(designs[x], seconds / len(leaders), seed) for x in leaders.values()}
-    if len(found) > 1:
-        (first, model), *others = designs.items()
-        optima = [best.state for best in found.values()]
-        for name, game in others:
-            welfares = welfares_at(model, optima), welfares_at(game, optima)
-            _require_equal(_format_pair(first, name), optima.__getitem__, *welfares)
-    return {name: replace(found[leader_of[name]], game=game) for name, game in designs.items()}
 
 
 def best_of(found: Iterable[Yardstick]) -> Yardstick:
@@ -106,16 +108,7 @@ def _probes(game: Game) -> Iterator[Ints]:
 
 
 def welfares_at(game: Game, states: Iterable[State]) -> Floats:
-    return _welfares(game, map(game.states.encode, states))
-
-
-def _welfares(game: Game, vectors: Iterable[Ints]) -> Floats:
-    play = game.play()
-    return game.welfare_scale.value(np.array([score_state(play, x)[1] for x in vectors]))
-
-
-def _decoded(game: Game, vectors: list[Ints], place: int) -> State:
-    return game.states.decode([vectors[place]])[0]
+    return game.welfare_scale.value(welfare_ticks(game, map(game.states.encode, states)))
 
 
 def _format_pair(one: str, other: str) -> str:
@@ -123,11 +116,11 @@ def _format_pair(one: str, other: str) -> str:
 
 
 def _require_equal(
-    pair: str, state_at: Callable[[int], State], ours: Floats, theirs: Floats
+    pair: str, states: StateSpace | list[State], ours: Floats, theirs: Floats
 ) -> None:
     slack = _ROUNDING * np.maximum(np.abs(ours), np.median(np.abs(ours)))
     for place in np.flatnonzero(np.abs(ours - theirs) > slack)[:1].tolist():
         raise InputError(
-            f"{pair} do not have one objective: at {cut_short(format_label(state_at(place)), 48)} "
+            f"{pair} do not have one objective: at {cut_short(format_label(states[place]), 48)} "
             f"their welfares are {ours[place] + 0:.15g} and {theirs[place] + 0:.15g}. {_ADVICE}"
         )

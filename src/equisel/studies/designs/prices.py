@@ -1,11 +1,11 @@
 """The prices of anarchy and stability: exact in a listed game, and else proved bounds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ _RANDOM_STARTS = 32
 _DIGITS = 5
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(NamedTuple):
     """How many times worse than the optimum an equilibrium is: from `low` to `high`, for certain.
 
     Attributes
@@ -60,7 +59,7 @@ def prices_of(
     """
     game = best.game.unconstrained()
     if can_list(game):
-        return _listed(game, "anarchy"), _listed(game, "stability")
+        return _listed(game.price_of_anarchy), _listed(game.price_of_stability)
     known = [game.equilibrium] if isinstance(game, RoadGame) and game.equilibrium else []
     found = _equilibrium_welfares(game, [*known, best.state, *stable], seconds, seed)
     if not found:
@@ -77,9 +76,9 @@ def prices_of(
     )
 
 
-def _listed(game: Game, name: str) -> Price | None:
+def _listed(find: Callable[[], float]) -> Price | None:
     with suppress(InputError):
-        price = game.price_of_anarchy() if name == "anarchy" else game.price_of_stability()
+        price = find()
         return Price(price, price)
     return None
 

@@ -1,18 +1,14 @@
 """The result of `compare` on several designs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.errors import InputError
-from equisel.estimate import Estimate
 from equisel.formatting import format_label
-from equisel.result import Result
+from equisel.studies.comparing.result import columns_of
 from equisel.studies.designs.evidence import Design, DesignEvidence
 from equisel.studies.designs.text import designs_text, verdict
-
-if TYPE_CHECKING:
-    import pandas as pd
+from equisel.studies.tabular import Tabular
 
 
 def unknown_design(name: object, names: list[str]) -> InputError:
@@ -21,7 +17,7 @@ def unknown_design(name: object, names: list[str]) -> InputError:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DesignComparison(DesignEvidence, Result):
+class DesignComparison(DesignEvidence, Tabular):
     """The result of `compare` on several games: a `Design` for each, by its name or its place.
 
     Attributes
@@ -59,33 +55,22 @@ class DesignComparison(DesignEvidence, Result):
 
     def rows(self) -> list[dict[str, Any]]:
         """One flat row for each design and rule."""
-        return [row for design in self.designs for row in self._rows(design)]
-
-    def _rows(self, design: Design) -> Iterator[dict[str, Any]]:
-        parts = zip(design.rows(), design.outcomes, design.stable_welfares, strict=True)
-        for row, outcome, stable in parts:
-            shortfall = self.shortfall(outcome.welfare_at_horizon)
-            cells = (shortfall or Estimate(0.0)).columns("shortfall")
-            yield (
-                {"design": design.name}
-                | row
-                | (cells if shortfall else dict.fromkeys(cells))
-                | _ends("stable_welfare", stable)
-                | _price_cells(design)
+        return [
+            {"design": design.name}
+            | row
+            | columns_of(self.shortfall(outcome.welfare_at_horizon), "shortfall")
+            | _ends("stable_welfare", stable)
+            | _price_cells(design)
+            for design in self.designs
+            for row, outcome, stable in zip(
+                design.rows(), design.outcomes, design.stable_welfares, strict=True
             )
-
-    def to_pandas(self) -> "pd.DataFrame":
-        """`rows` as a table."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
+        ]
 
     def to_dict(self) -> dict[str, Any]:
-        best = self.yardstick
         return {
-            "best_welfare": best.value,
-            "best_is_optimum": best.proved,
-            "welfare_bound": best.bound,
+            **self.yardstick.to_dict(),
+            "welfare_bound": self.yardstick.bound,
             "horizon": self.horizon,
             "horizon_was_chosen": self.horizon_was_chosen,
             "time_unit": "steps",
@@ -106,11 +91,8 @@ class DesignComparison(DesignEvidence, Result):
 
 
 def _price_cells(design: Design) -> dict[str, float | None]:
-    cells: dict[str, float | None] = {}
-    for name in ("price_of_anarchy", "price_of_stability"):
-        price = getattr(design, name)
-        cells |= _ends(name, price and (price.low, price.high))
-    return cells
+    anarchy = _ends("price_of_anarchy", design.price_of_anarchy)
+    return anarchy | _ends("price_of_stability", design.price_of_stability)
 
 
 def _ends(name: str, ends: tuple[float, float] | None) -> dict[str, float | None]:

@@ -7,20 +7,25 @@ term has a least value. This is the smoothness argument, made for one game and n
 """
 
 import math
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from equisel.games.game import Game
 from equisel.games.structure import Structure, Tabulated
-from equisel.numerics.arrays import Floats, Ints, rows_of
+from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
 
-Term = Callable[[float], float]
-"""From the multiplier to a bound on some terms of W + m G."""
 _MOST_ENTRIES = 5 * 10**6
-_SECTIONS = 30
 _ROUNDING = 1e-12
-_GOLDEN = (math.sqrt(5) - 1) / 2
+_PRECISION = {"xatol": 1e-7}
+
+
+class _Terms(NamedTuple):
+    """Some terms of W + m G. Each has the cases from its place in `firsts` to the next."""
+
+    worth: Floats
+    gains: Floats
+    firsts: Longs
 
 
 def equilibrium_floor(game: Game, vector: Ints) -> float:
@@ -37,38 +42,31 @@ def equilibrium_floor(game: Game, vector: Ints) -> float:
 
 def _floor(game: Game, welfare: Structure, potential: Structure, counts: Floats) -> float:
     """`counts` is by option: how many players switch to it, on average."""
-    terms = [_unary(welfare, potential, counts)]
-    if welfare.loads is not None:
-        terms.append(_loads(welfare, potential, counts))
-    if welfare.pairs is not None:
-        terms.append(_pairs(welfare, potential, counts))
+    from scipy.optimize import minimize_scalar
+
+    options = welfare.options
+    players = options.sizes[options.kind]
+    terms = [_Terms(players * welfare.own, -players * potential.own, options.starts[:-1])]
+    for bound, part in ((_loads, welfare.loads), (_pairs, welfare.pairs)):
+        if part is not None:
+            if (more := bound(welfare, potential, counts)) is None:
+                return -math.inf
+            terms.append(more)
     sizes = [max(map(abs, structure.extremes())) for structure in (welfare, potential)]
     # Gains within the tolerance are ties, and leave a state an equilibrium.
     slack = game.states.players * (game.scale.tolerance + _ROUNDING * sizes[1])
+    there = float(potential.own @ counts)
 
     def floor(multiplier: float) -> float:
-        return sum(term(multiplier) for term in terms) - multiplier * slack
+        least = (np.minimum.reduceat(x.worth + multiplier * x.gains, x.firsts) for x in terms)
+        return float(sum(map(np.sum, least))) + multiplier * (there - slack)
 
     # The floor is concave in the multiplier, and any multiplier gives a true one.
     even = float(game.scale.unit / game.welfare_scale.unit)
-    best = max(_peak(lambda x: floor(even * x / (1 - x))), floor(even))
+    peak = minimize_scalar(lambda x: -floor(even * x / (1 - x)), bounds=(0, 1), options=_PRECISION)
+    best = max(-peak.fun, floor(even))
     ticks = welfare.constant + best - _ROUNDING * sizes[0]
     return float(game.welfare_scale.value(np.ceil(ticks) if game.welfare_scale.exact else ticks))
-
-
-def _peak(function: Callable[[float], float]) -> float:
-    """Near the greatest value between 0 and 1, by golden sections."""
-    low = 0.0
-    high = 1.0
-    inner = _GOLDEN
-    best = function(inner)
-    for _ in range(_SECTIONS):
-        other = low + high - inner
-        if (value := function(other)) > best:
-            inner, other = other, inner
-            best = value
-        low, high = (low, other) if other > inner else (other, high)
-    return best
 
 
 def _are_aligned(one: Structure, other: Structure) -> bool:
@@ -89,19 +87,7 @@ def _are_aligned(one: Structure, other: Structure) -> bool:
     return len(places[0]) == len(places[1]) and all(map(np.array_equal, *places))
 
 
-def _unary(welfare: Structure, potential: Structure, counts: Floats) -> Term:
-    options = welfare.options
-    there = float(potential.own @ counts)
-
-    def term(multiplier: float) -> float:
-        each = welfare.own - multiplier * potential.own
-        least = np.minimum.reduceat(each, options.starts[:-1])
-        return float(least @ options.sizes) + multiplier * there
-
-    return term
-
-
-def _loads(welfare: Structure, potential: Structure, counts: Floats) -> Term:
+def _loads(welfare: Structure, potential: Structure, counts: Floats) -> _Terms | None:
     """A resource has `load` users, and `wanted` would switch to it, of whom `both` use it now."""
     loads = welfare.loads
     assert loads is not None
@@ -110,7 +96,7 @@ def _loads(welfare: Structure, potential: Structure, counts: Floats) -> Term:
     usable = np.unique(np.column_stack([loads.resource, options.kind[loads.option]]), axis=0)
     most = np.bincount(usable[:, 0], options.sizes[usable[:, 1]], loads.resources).astype(np.int64)
     if most.sum() > _MOST_ENTRIES:
-        return _no_bound
+        return None
     starts = np.cumsum([0, *(most + 1)])
     resource = rows_of(starts).astype(np.int64)
     load = (np.arange(starts[-1]) - starts[resource]).astype(np.float64)
@@ -121,27 +107,21 @@ def _loads(welfare: Structure, potential: Structure, counts: Floats) -> Term:
     # The gains are linear in `both`, so are least at one of its ends.
     ends = np.maximum(load + wanted - most[resource], 0), np.minimum(load, wanted)
     gains = np.minimum(*((wanted - both) * joining - (load - both) * staying for both in ends))
-    worth = loads.worth.at(load, resource)
-    return lambda m: float(np.minimum.reduceat(worth + m * gains, starts[:-1]).sum())
+    return _Terms(loads.worth.at(load, resource), gains, starts[:-1])
 
 
-def _pairs(welfare: Structure, potential: Structure, counts: Floats) -> Term:
+def _pairs(welfare: Structure, potential: Structure, counts: Floats) -> _Terms | None:
     """By edge, and then by the actions of its two ends."""
     pairs = welfare.pairs
     assert pairs is not None
     assert potential.pairs is not None
     if len(pairs.one) * pairs.table.size > _MOST_ENTRIES:
-        return _no_bound
+        return None
     table = potential.pairs.table
     wanted = np.zeros((len(welfare.options.sizes), len(table)))
     wanted[welfare.options.kind, welfare.rows] = counts
-    switched = (wanted @ table)[pairs.one, np.newaxis] + (wanted @ table.T)[
-        pairs.other, :, np.newaxis
-    ]
+    switched = (wanted @ table)[pairs.one, np.newaxis]
+    switched = switched + (wanted @ table.T)[pairs.other, :, np.newaxis]
     gains: Floats = potential.weights[:, np.newaxis, np.newaxis] * (switched - 2 * table)
     worth = welfare.weights[:, np.newaxis, np.newaxis] * pairs.table
-    return lambda m: float((worth + m * gains).min(axis=(1, 2)).sum())
-
-
-def _no_bound(multiplier: float) -> float:
-    return -math.inf
+    return _Terms(worth.ravel(), gains.ravel(), np.arange(0, worth.size, table.size))

@@ -1,13 +1,11 @@
 """A comparison of designs as plain words and two tables: for a terminal, and for the report."""
 
-import math
 from collections.abc import Iterator
 
 from equisel.estimate import Estimate
 from equisel.formatting import format_label, format_number, format_table, paragraph, plural
 from equisel.studies.comparing.text import Table
-from equisel.studies.designs.evidence import Design, DesignEvidence
-from equisel.studies.designs.standings import Standing, ranked
+from equisel.studies.designs.evidence import Design, DesignEvidence, Standing
 from equisel.studies.setting import format_start
 from equisel.studies.yardstick import Yardstick
 
@@ -28,34 +26,24 @@ def introduction(comparison: DesignEvidence) -> Iterator[str]:
         f"{format_label(game.title) or 'The problem'}: {plural(len(comparison.designs), 'design')} "
         f"for {plural(game.states.players, 'player')}, with one objective."
     )
-    yield format_optimum(comparison.yardstick)
+    yield comparison.yardstick.summary()
     why = " (chosen, since no horizon was given)" * comparison.horizon_was_chosen
     steps = plural(comparison.horizon, "step")
     yield f"Play starts from {format_start(game)}, and is judged after {steps}{why}."
 
 
-def format_optimum(best: Yardstick) -> str:
-    welfare = format_number(best.value, 9)
-    if best.proved:
-        return f"The welfare of {best.name} is {welfare} (proved)."
-    if best.bound == math.inf:
-        return f"The best welfare found is {welfare}, and no bound on the optimum is known."
-    gap = format_number(best.bound - best.value, 3)
-    return f"The best welfare found is {welfare}, and nothing beats it by more than about {gap}."
-
-
 def verdict(comparison: DesignEvidence) -> Iterator[str]:
     best = comparison.yardstick
-    standings = comparison.standings
+    standings = comparison.standings()
     if standings:
         yield f"The design {_ranking(best, standings)}"
-    tuned = ranked({design.name: design for design in comparison.designs}, tuned=True)
+    tuned = comparison.standings(tuned=True)
     at_first = {standing.design: standing for standing in standings}
     if any(x.design in at_first and _is_ahead(best, x, at_first[x.design]) for x in tuned):
         yield f"With the temperature tuned too, {_ranking(best, tuned)}"
     if missing := [x.name for x in comparison.designs if x.name not in comparison.ranking]:
         yield (
-            f"The budget gave no welfare at the horizon for {_names(missing)}. Use a shorter "
+            f"The budget gave no welfare at the horizon for {format_names(missing)}. Use a shorter "
             "horizon, or more patience."
         )
     yield from _long_run(comparison)
@@ -63,17 +51,13 @@ def verdict(comparison: DesignEvidence) -> Iterator[str]:
 
 def _ranking(best: Yardstick, standings: list[Standing]) -> str:
     leader, *others = standings
-    candidate = leader.candidate
-    noise = "" if candidate.T is None else f" {candidate.format_setting()}"
-    text = (
-        f"{format_label(leader.design)}, under {candidate.rule.name}{noise}, "
-        f"{_format_result(best, leader)}."
-    )
+    choice = leader.candidate.format_choice()
+    text = f"{format_label(leader.design)}, under {choice}, {_format_result(best, leader)}."
     level = [other.design for other in others if not _is_ahead(best, leader, other)]
-    if level:
-        is_exact = all(standing.welfare.exact for standing in standings)
-        text += f" It is level with {_names(level)}." if is_exact else ""
-        text += "" if is_exact else f" The runs show no clear lead over {_names(level, 'or')}."
+    if level and all(standing.welfare.exact for standing in standings):
+        text += f" It is level with {format_names(level)}."
+    elif level:
+        text += f" The runs show no clear lead over {format_names(level, 'or')}."
     behind = [x for x in others if x.design not in level]
     if behind:
         results = (f"{format_label(x.design)}, which {_format_result(best, x)}" for x in behind)
@@ -103,9 +87,7 @@ def _long_run(comparison: DesignEvidence) -> Iterator[str]:
             continue
         least = best.shortfall(Estimate(max(high for _, high in known))).value
         most = best.shortfall(Estimate(min(low for low, _ in known))).value
-        are_all = all(
-            x.stable_are_counted and x.stable_count == len(x.stable or ()) for x in design.outcomes
-        )
+        are_all = all(outcome.lists_all_stable for outcome in design.outcomes)
         states = "the stable states" if are_all else "the stable states that were listed"
         amount = _format_range(least, most)
         result = f"are {amount} short of {best.name}" if most else f"attain {best.name}"
@@ -121,16 +103,11 @@ def tables(comparison: DesignEvidence) -> Iterator[Table]:
         for outcome, stable in zip(design.outcomes, design.stable_welfares, strict=True):
             welfare = comparison.welfare_of(outcome)
             shortfall = comparison.shortfall(welfare)
-            rows.append(
-                (
-                    format_label(design.name),
-                    outcome.rule.name,
-                    format_number(design.T) if outcome.rule.has_temperature else "-",
-                    format_number(welfare.value, 7) if welfare else "-",
-                    shortfall.format(4) if shortfall else "-",
-                    _format_range(*stable) if stable else "unknown",
-                )
-            )
+            T = format_number(design.T) if outcome.rule.has_temperature else "-"
+            value = format_number(welfare.value, 7) if welfare else "-"
+            gap = shortfall.format(4) if shortfall else "-"
+            ends = _format_range(*stable) if stable else "unknown"
+            rows.append((format_label(design.name), outcome.rule.name, T, value, gap, ends))
     yield Table(rows, 2)
     yield Table(
         [("design", "price of anarchy", "price of stability"), *map(_prices, comparison.designs)]
@@ -170,5 +147,5 @@ def _format_range(low: float, high: float) -> str:
     return " to ".join(dict.fromkeys(format_number(end, 7) for end in (low, high)))
 
 
-def _names(names: list[str], word: str = "and") -> str:
+def format_names(names: list[str], word: str = "and") -> str:
     return f" {word} ".join(map(format_label, names))

@@ -1,31 +1,26 @@
 """The design, the rule and the noise that do best by a deadline."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.estimate import Estimate
-from equisel.formatting import format_label, format_table, paragraph, plural
-from equisel.games.game import Game
-from equisel.markov.states import State
+from equisel.formatting import format_label, format_table, paragraph
 from equisel.numerics.budget import allowed_seconds, patience
-from equisel.result import Result
-from equisel.rules.rule import Rule
-from equisel.studies.designs.objective import best_of, read_designs, yardsticks
+from equisel.studies.designs.objective import best_of
 from equisel.studies.designs.result import unknown_design
-from equisel.studies.designs.text import format_optimum
-from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, format_start
-from equisel.studies.tuning.candidate import Candidate
+from equisel.studies.designs.text import format_names
+from equisel.studies.setting import PATIENCE, Setting
+from equisel.studies.tabular import Tabular
+from equisel.studies.tuning.candidate import Candidate, Goal
 from equisel.studies.tuning.result import Tuning
+from equisel.studies.tuning.tune import tune_rules
 from equisel.studies.yardstick import Yardstick
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DesignTuning(Result):
+class DesignTuning(Tabular):
     """The result of `tune` on several games: a `Tuning` for each, by its name.
 
     Attributes
@@ -78,18 +73,14 @@ class DesignTuning(Result):
             raise unknown_design(design, self.ranking)
         return self._tunings[design]
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def rows(self) -> list[dict[str, Any]]:
         """Every constant temperature that was tried, by design."""
-        import pandas as pd
-
-        tables = {name: tuning.to_pandas() for name, tuning in self._tunings.items()}
-        return pd.concat(tables, names=["design"]).reset_index(level=0).reset_index(drop=True)
+        return [{"design": name} | row for name, x in self._tunings.items() for row in x.rows()]
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "objective": self[self.design].objective,
-            "best_welfare": self.yardstick.value,
-            "best_is_optimum": self.yardstick.proved,
+            **self.yardstick.to_dict(),
             "exact": self.exact,
             "best": {"design": self.design} | self.best.to_dict(),
             "ranking": self.ranking,
@@ -109,17 +100,14 @@ class DesignTuning(Result):
         basis = "All figures are exact."
         if not self.exact:
             basis = f"Ranges are 95% intervals from fresh runs, with seed {leader.seed}."
-        basis = f"{format_optimum(self.yardstick)} A step is one revision opportunity. {basis}"
+        basis = f"{self.yardstick.summary()} A step is one revision opportunity. {basis}"
         return "\n\n".join([paragraph(" ".join(self._verdict())), table, paragraph(basis)])
 
     def _verdict(self) -> Iterator[str]:
         leader = self[self.design]
         best = self.best
-        noise = "" if best.T is None else f" {best.format_setting()}"
-        yield (
-            f"For a horizon of {plural(leader.horizon, 'step')} from {format_start(leader.game)}, "
-            f"use the design {format_label(self.design)}, under {best.rule.name}{noise}."
-        )
+        design = format_label(self.design)
+        yield f"{leader.format_horizon()}, use the design {design}, under {best.format_choice()}."
         if leader.objective == "optimal" and best.measure.log == -float("inf"):
             yield (
                 "Play cannot be at the optimum so soon, so try the objective 'welfare'."
@@ -128,27 +116,18 @@ class DesignTuning(Result):
             )
         lesser = [x for x in self.ranking if _aims_lower(self[x], self.yardstick)]
         if lesser:
-            names = " and ".join(map(format_label, lesser))
+            names = format_names(lesser)
             yield f"The chance for {names} is of a lesser state, the best that it met or can reach."
         rivals = (name for name in self.ranking[1:] if name not in lesser)
         close = [name for name in rivals if not best.clearly_beats(self[name].best)]
         if close:
             doubt = "It is level with" if self.exact else "The runs do not tell it apart from"
-            yield f"{doubt} {(' and ' if self.exact else ' or ').join(map(format_label, close))}."
+            yield f"{doubt} {format_names(close, 'and' if self.exact else 'or')}."
 
 
-def tune_designs(
-    games: Mapping[str, Game],
-    rules: Sequence[Rule],
-    start: State,
-    seed: int,
-    tune: Callable[[Yardstick], Tuning],
-) -> DesignTuning:
-    """`tune` serves one design. The optimum takes its usual share of the budget."""
-    seconds = allowed_seconds(PATIENCE)
-    known = yardsticks(read_designs(games, rules, start), OPTIMUM_SHARE * seconds, seed)
-    with patience(seconds / len(known)):
-        tunings = {name: tune(best) for name, best in known.items()}
+def tune_designs(known: dict[str, Yardstick], setting: Setting, goal: Goal) -> DesignTuning:
+    with patience(allowed_seconds(PATIENCE) / len(known)):
+        tunings = {name: tune_rules(best, setting, goal) for name, best in known.items()}
     best = best_of(tuning.yardstick for tuning in tunings.values())
 
     def merit(name: str) -> tuple[float, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from equisel.estimate import Estimate
 from equisel.formatting import format_number
@@ -11,6 +11,14 @@ from equisel.rules.rule import Rule
 
 STAGES = 12
 _LIMITS = {0: " (no noise)", math.inf: " (play at random)"}
+
+
+class Goal(NamedTuple):
+    """What to tune for, as `tune` takes it."""
+
+    horizon: int
+    objective: str
+    cooling: bool
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,9 @@ class Candidate:
 
     def format_setting(self) -> str:
         return f"at temperature {self.format_noise()}{_LIMITS.get(self.T, '')}"
+
+    def format_choice(self) -> str:
+        return self.rule.name if self.T is None else f"{self.rule.name} {self.format_setting()}"
 
     def to_dict(self) -> dict[str, Any]:
         document = {

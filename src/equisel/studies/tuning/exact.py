@@ -9,20 +9,17 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.estimate import Estimate
-from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.finite_noise.evolution import expectations
 from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.finite_noise.stepping import evolve
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.schedules import Geometric
-from equisel.numerics.arrays import Floats
 from equisel.rules.rule import Rule
-from equisel.studies.chances import UNDERFLOW, tiny_chance_at
 from equisel.studies.side_by_side import side_by_side
-from equisel.studies.tuning.candidate import STAGES, Candidate
+from equisel.studies.tuning.candidate import STAGES, Candidate, Goal
 from equisel.studies.tuning.result import RuleTuning
-from equisel.studies.yardstick import Yardstick
+from equisel.studies.yardstick import UNDERFLOW, Yardstick
 
 _SMALL_CHAIN = 20_000
 _PEAKS_REFINED = 3
@@ -33,16 +30,11 @@ _IMPOSSIBLE = -1e100
 
 
 def tune_exactly(
-    yardstick: Yardstick,
-    rule: Rule,
-    chain: Chain,
-    horizon: int,
-    objective: str,
-    cooling: bool,
-    threads: int | None,
+    yardstick: Yardstick, rule: Rule, chain: Chain, goal: Goal, threads: int | None
 ) -> RuleTuning:
     game = yardstick.game
-    is_chance = objective == "optimal"
+    horizon = goal.horizon
+    is_chance = goal.objective == "optimal"
     values = yardstick.mask.astype(float) if is_chance else game.welfares()
     tried: dict[float, Candidate] = {}
     means: dict[float, float] = {}
@@ -56,8 +48,7 @@ def tune_exactly(
             (law,) = evolve(chain.at(hotter), law, [length], True, None)
         (mean,) = expectations(last or chain.at(temperature), law / law.sum(), [steps], values)
         if is_chance and mean < UNDERFLOW:
-            chance = tiny_chance_at(chain, game.start, horizon, yardstick.mask, noise)
-            return Candidate(rule, noise, chance)
+            return Candidate(rule, noise, yardstick.tiny_chance_at(chain, horizon, noise))
         return Candidate(rule, noise, Estimate(float(mean)))
 
     def score(candidate: Candidate) -> float:
@@ -69,7 +60,8 @@ def tune_exactly(
         tried[temperature] = judged(temperature, P)
         if temperature > 0 and not refusals:
             try:
-                means[temperature] = _long_run_mean(P, game, values)
+                masses = np.asarray(stationary(P, P.states.law(game.start)))
+                means[temperature] = float(masses @ values / masses.sum())
             except TooLargeError:
                 refusals.append(temperature)
 
@@ -90,16 +82,10 @@ def tune_exactly(
     ascending = tuple(tried[temperature] for temperature in sorted(tried))
     top = max(map(score, ascending))
     best = constant = next(x for x in ascending if score(x) >= top - flat / 100)
-    if cooling and horizon > 1:
+    if goal.cooling and horizon > 1:
         cooled = _best_cooling(judged, score, constant, grid)
         best = cooled if score(cooled) > score(constant) + flat else constant
     return RuleTuning(best, constant, long_run, ascending)
-
-
-def _long_run_mean(P: MarkovChain, game: Game, values: Floats) -> float:
-    """The long-run mean of one number for each profile, from the game's start."""
-    masses = np.asarray(stationary(P, P.states.law(game.start)))
-    return float(masses @ values / masses.sum())
 
 
 def _stretches(noise: float | Geometric, horizon: int) -> list[tuple[float, int]]:
@@ -184,8 +170,7 @@ def _best_cooling(
 
     @functools.cache
     def loss(log_first: float, log_last: float) -> float:
-        hot = max(log_first, log_last)
-        cold = min(log_first, log_last)
+        cold, hot = sorted([log_first, log_last])
         found.append(judged(Geometric(math.exp(hot), math.exp(cold), STAGES)))
         return -score(found[-1])
 

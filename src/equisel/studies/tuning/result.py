@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.formatting import format_table, paragraph, plural
-from equisel.games.game import Game
-from equisel.result import Result
 from equisel.rules.memory import MemoryRule
 from equisel.studies.setting import format_start
+from equisel.studies.tabular import Tabular
 from equisel.studies.tuning.candidate import STAGES, Candidate
-from equisel.studies.yardstick import Yardstick
-
-if TYPE_CHECKING:
-    import pandas as pd
+from equisel.studies.yardstick import Measured
 
 
 @dataclass(frozen=True)
@@ -28,7 +24,7 @@ class RuleTuning:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tuning(Result):
+class Tuning(Measured, Tabular):
     """The result of `tune`: `best` has the `rule`, its `T` and the `value` of the objective.
 
     Examples
@@ -38,21 +34,10 @@ class Tuning(Result):
     (0.928, 0.851)
     """
 
-    yardstick: Yardstick
     horizon: int
     objective: str
     rules: tuple[RuleTuning, ...]
     """The best first."""
-    seed: int
-
-    @property
-    def game(self) -> Game:
-        return self.yardstick.game
-
-    @property
-    def best_welfare(self) -> float:
-        """The optimum or, where that is not proved, the best welfare found."""
-        return self.yardstick.value
 
     @property
     def best(self) -> Candidate:
@@ -66,12 +51,6 @@ class Tuning(Result):
     def exact(self) -> bool:
         return all(tuned.best.measure.exact for tuned in self.rules)
 
-    @property
-    def objective_name(self) -> str:
-        if self.objective == "welfare":
-            return "mean welfare"
-        return f"chance of being at {self.yardstick.name}"
-
     def _roles(self) -> list[tuple[str, Candidate]]:
         roles = []
         for tuned in self.rules:
@@ -80,15 +59,12 @@ class Tuning(Result):
             roles += [("long-run choice", tuned.long_run)] if tuned.long_run else []
         return roles
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def rows(self) -> list[dict[str, Any]]:
         """Every constant temperature that was tried."""
-        import pandas as pd
-
-        return pd.DataFrame(
-            {"rule": x.rule.name, "temperature": x.T} | x.measure.columns("value")
-            for tuned in self.rules
-            for x in tuned.tried
-        )
+        tried = (x for tuned in self.rules for x in tuned.tried)
+        return [
+            {"rule": x.rule.name, "temperature": x.T} | x.measure.columns("value") for x in tried
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -96,8 +72,7 @@ class Tuning(Result):
             "horizon": self.horizon,
             "time_unit": "steps",
             "start": self.game.start,
-            "best_welfare": self.best_welfare,
-            "best_is_optimum": self.yardstick.proved,
+            **self.yardstick.to_dict(),
             "exact": self.exact,
             "seed": None if self.exact else self.seed,
             "best": self.best.to_dict(),
@@ -112,6 +87,9 @@ class Tuning(Result):
         table = format_table([header, *rows], left=2)
         return "\n\n".join([paragraph(" ".join(self._verdict())), table, paragraph(self._basis())])
 
+    def format_horizon(self) -> str:
+        return f"For a horizon of {plural(self.horizon, 'step')} from {format_start(self.game)}"
+
     def _cells(self, candidate: Candidate) -> tuple[str, ...]:
         if self.exact:
             return (candidate.measure.format(),)
@@ -122,11 +100,7 @@ class Tuning(Result):
 
     def _verdict(self) -> Iterator[str]:
         best = self.best
-        noise = "" if best.T is None else f" {best.format_setting()}"
-        yield (
-            f"For a horizon of {plural(self.horizon, 'step')} from {format_start(self.game)}, use "
-            f"{best.rule.name}{noise}."
-        )
+        yield f"{self.format_horizon()}, use {best.format_choice()}."
         is_out_of_reach = self.objective == "optimal" and best.measure.log == -float("inf")
         if is_out_of_reach and best.measure.exact:
             yield (
@@ -160,7 +134,12 @@ class Tuning(Result):
         by_welfare = self.objective == "welfare" or self.best.value == 0
         if by_welfare and candidate.median_welfare is not None:
             return "median welfare", candidate.median_welfare.format(fewest=6)
-        return self.objective_name, candidate.measure.format(fewest=2)
+        name = (
+            "mean welfare"
+            if self.objective == "welfare"
+            else f"chance of being at {self.yardstick.name}"
+        )
+        return name, candidate.measure.format(fewest=2)
 
     def _basis(self) -> str:
         basis = "A step is one revision opportunity. "

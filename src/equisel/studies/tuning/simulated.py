@@ -11,7 +11,7 @@ import numpy as np
 from equisel.markov.schedules import Geometric
 from equisel.rules.rule import Rule
 from equisel.studies.trials import Noise, Sample, Trials
-from equisel.studies.tuning.candidate import STAGES, Candidate
+from equisel.studies.tuning.candidate import STAGES, Candidate, Goal
 
 _GRID_POWERS = range(-7, 5)
 _FINE_POWERS = (-0.66, -0.33, 0.33, 0.66)
@@ -42,17 +42,9 @@ def search_runs(cooling: bool, grid_runs: int = 1) -> int:
     return (len(_GRID_POWERS) + 2 + _CLOSER_RUNS * closer) * grid_runs + fresh
 
 
-def search_temperatures(
-    trials: Trials,
-    rule: Rule,
-    horizon: int,
-    objective: str,
-    mistake: float,
-    cooling: bool,
-    seconds: float,
-) -> Search:
-    """`mistake` is the typical cost of one, which says where to look."""
-    cooling = cooling and horizon > 1
+def search_temperatures(trials: Trials, rule: Rule, goal: Goal, seconds: float) -> Search:
+    horizon = goal.horizon
+    cooling = goal.cooling and horizon > 1
     each = trials.run_seconds(rule, horizon) * search_runs(cooling, _MOST_GRID_RUNS)
     runs = int(np.clip(_MOST_GRID_RUNS * seconds / each, 1, _MOST_GRID_RUNS))
     # Candidates share their random numbers, so that luck tells them apart less.
@@ -62,7 +54,7 @@ def search_temperatures(
         return [Sample(trials, rule, noise, horizon).extend(count, seed) for noise in noises]
 
     def leader(samples: list[Sample]) -> Sample:
-        return max(samples, key=lambda sample: judge(sample, objective).merit)
+        return max(samples, key=lambda sample: judge(sample, goal.objective).merit)
 
     def fresh(noise: Noise) -> Sample:
         count = max(FEWEST_FRESH_RUNS, _FRESH_RUNS * runs)
@@ -71,6 +63,8 @@ def search_temperatures(
     if not rule.has_temperature:
         only = fresh(None)
         return Search([only], only, None)
+    # The typical cost of a mistake says where to look.
+    mistake = 1.0 if rule.counts_mistakes else trials.typical_loss
     grid = [_round(mistake * 2.0**power) for power in _GRID_POWERS]
     tried = played([0.0, *grid, math.inf], runs)
     centre = float(np.clip(_temperature(leader(tried)), grid[0], grid[-1]))

@@ -1,20 +1,14 @@
 """The rule and the noise that do best by a deadline."""
 
-from collections.abc import Sequence
-from concurrent.futures import Executor
 from contextlib import suppress
 
 from equisel.errors import TooLargeError
 from equisel.numerics.budget import allowed_seconds, patience, require_time
 from equisel.progress import task
 from equisel.rules.rule import Rule
-from equisel.studies.mistakes import typical_loss
-from equisel.studies.setting import (
-    PATIENCE,
-    SIMULATION_SHARE,
-    listed_chain,
-)
+from equisel.studies.setting import PATIENCE, SIMULATION_SHARE, Setting, listed_chain
 from equisel.studies.trials import Sample, Trials
+from equisel.studies.tuning.candidate import Goal
 from equisel.studies.tuning.exact import tune_exactly
 from equisel.studies.tuning.result import RuleTuning, Tuning
 from equisel.studies.tuning.simulated import (
@@ -30,64 +24,39 @@ from equisel.studies.yardstick import Yardstick
 _SOLVES = 30
 
 
-def tune_rules(
-    yardstick: Yardstick,
-    chosen: Sequence[Rule],
-    steps: int,
-    objective: str,
-    cooling: bool,
-    seed: int,
-    threads: int | None,
-    executor: Executor | None,
-) -> Tuning:
+def tune_rules(yardstick: Yardstick, setting: Setting, goal: Goal) -> Tuning:
     """`tune` for the yardstick's game."""
     seconds = allowed_seconds(PATIENCE)
-    with patience(seconds / _SOLVES):
-        solved = [_solve(yardstick, rule, steps, objective, cooling, threads) for rule in chosen]
-    tuned = [found for found in solved if found]
-    if unsolved := [rule for rule, found in zip(chosen, solved, strict=True) if not found]:
-        with task("Tuning by simulation", SIMULATION_SHARE * seconds) as advance:
-            trials = Trials(yardstick, SIMULATION_SHARE * seconds, seed, threads, executor, advance)
-            with patience(seconds):
-                tuned += _simulate(trials, unsolved, steps, objective, cooling)
+    solved = {}
+    for rule in setting.rules:
+        with patience(seconds / _SOLVES), suppress(TooLargeError):
+            if chain := listed_chain(yardstick.game, rule):
+                solved[rule] = tune_exactly(yardstick, rule, chain, goal, setting.threads)
+    tuned = list(solved.values())
+    if unsolved := [rule for rule in setting.rules if rule not in solved]:
+        budget = SIMULATION_SHARE * seconds
+        with task("Tuning by simulation", budget) as advance, patience(seconds):
+            trials = Trials(
+                yardstick, budget, setting.seed, setting.threads, setting.executor, advance
+            )
+            tuned += _simulate(trials, unsolved, goal)
         yardstick = trials.yardstick
     tuned.sort(key=lambda one: one.best.merit, reverse=True)
-    return Tuning(yardstick, steps, objective, tuple(tuned), seed)
+    return Tuning(yardstick, setting.seed, goal.horizon, goal.objective, tuple(tuned))
 
 
-def _solve(
-    yardstick: Yardstick,
-    rule: Rule,
-    horizon: int,
-    objective: str,
-    cooling: bool,
-    threads: int | None,
-) -> RuleTuning | None:
-    chain = listed_chain(yardstick.game, rule)
-    if chain is not None:
-        with suppress(TooLargeError):
-            return tune_exactly(yardstick, rule, chain, horizon, objective, cooling, threads)
-    return None
-
-
-def _simulate(
-    trials: Trials, rules: list[Rule], horizon: int, objective: str, cooling: bool
-) -> list[RuleTuning]:
-    one_of_each = sum(trials.run_seconds(rule, horizon) for rule in rules)
-    least = one_of_each * (search_runs(cooling) + FEWEST_FRESH_RUNS)
+def _simulate(trials: Trials, rules: list[Rule], goal: Goal) -> list[RuleTuning]:
+    one_of_each = sum(trials.run_seconds(rule, goal.horizon) for rule in rules)
+    least = one_of_each * (search_runs(goal.cooling) + FEWEST_FRESH_RUNS)
     require_time(least, "tuning this by simulation", "use a shorter horizon")
-    loss = typical_loss(trials.game)
     searches = []
     for rule in rules:
-        mistake = 1.0 if rule.counts_mistakes else loss
         # The rest goes to the runs without noise, and to telling the rules apart.
-        seconds = 0.7 * trials.seconds * trials.run_seconds(rule, horizon) / one_of_each
-        searches.append(
-            search_temperatures(trials, rule, horizon, objective, mistake, cooling, seconds)
-        )
+        seconds = 0.7 * trials.seconds * trials.run_seconds(rule, goal.horizon) / one_of_each
+        searches.append(search_temperatures(trials, rule, goal, seconds))
     noiseless = [_noiseless(search) for search in searches]
-    _tell_apart(trials, [search.cooled or search.constant for search in searches], objective)
-    return [_judged(*pair, objective) for pair in zip(searches, noiseless, strict=True)]
+    _tell_apart(trials, [search.cooled or search.constant for search in searches], goal.objective)
+    return [_judged(*pair, goal.objective) for pair in zip(searches, noiseless, strict=True)]
 
 
 def _noiseless(search: Search) -> Sample | None:
