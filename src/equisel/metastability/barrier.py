@@ -7,19 +7,16 @@ neighbours, which keeps the proof and rules out that hope, and the local search 
 """
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from equisel.metastability.interactions import connected_parts, graph_of, interactions
-from equisel.metastability.landscape import Finding, Landscape
-from equisel.metastability.routes import Route, greedy, pruned
+from equisel.metastability.landscape import Landscape
+from equisel.metastability.routes import Route, follow, greedy, pruned
 from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.budget import patience
 from equisel.optimisation.optimum import optimum
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _MOST_GOALS = 64
 _MOST_PARTS = 200
@@ -27,7 +24,7 @@ _NO_STEPS = np.zeros((0, 2), np.int32)
 
 
 class Barrier:
-    """From the landscape's origin to any of `goals` or, with none, to a better state.
+    """From the landscape's origin to any of its goals or, with none, to a better state.
 
     With `needs_route`, a search that finds none is followed by one for the optimum.
 
@@ -39,13 +36,12 @@ class Barrier:
         The lowest that was found.
     """
 
-    def __init__(self, landscape: Landscape, goals: Ints, needs_route: bool = True) -> None:
+    def __init__(self, landscape: Landscape, needs_route: bool = True) -> None:
         self.low = 0.0
         self.route: Route | None = None
         self._land = landscape
-        self._goals = goals
         self._graph = interactions(landscape.game)
-        if len(goals):
+        if len(landscape.goals):
             self._reach_goals()
         else:
             self._reach_better(needs_route)
@@ -75,8 +71,8 @@ class Barrier:
 
     def _reach_goals(self) -> None:
         self._complete(_NO_STEPS)
-        if self._graph is not None and len(self._goals) <= _MOST_GOALS:
-            graph = sum(map(self._links, self._goals), self._graph)
+        if self._graph is not None and len(self._land.goals) <= _MOST_GOALS:
+            graph = sum(map(self._links, self._land.goals), self._graph)
             if (route := self._search_locally(graph, share=0.7)) is not None:
                 self._complete(route.steps)
         self._search_plainly(share=1.0)
@@ -84,9 +80,9 @@ class Barrier:
     def _complete(self, steps: Ints) -> None:
         """Go on greedily to the nearest goals."""
         land = self._land
-        land.follow(steps)
-        distances = np.count_nonzero(self._goals != land.position.play.state, axis=1)
-        for goal in self._goals[np.argsort(distances, kind="stable")[:4]]:
+        follow(land.position, steps)
+        distances = np.count_nonzero(land.goals != land.position.play.state, axis=1)
+        for goal in land.goals[np.argsort(distances, kind="stable")[:4]]:
             self._offer(greedy(land.position, steps, goal, self._graph))
 
     def _parts(self, goal: Ints) -> list[Longs]:
@@ -94,52 +90,31 @@ class Barrier:
         changed = np.flatnonzero(goal != self._land.origin)
         return [changed] if self._graph is None else connected_parts(self._graph, changed)
 
-    def _links(self, goal: Ints) -> "csr_array":
+    def _links(self, goal: Ints) -> csr_array:
         """Edges that make the goal one cluster."""
         firsts = np.concatenate([part[:1] for part in self._parts(goal)])
         return graph_of(len(goal), firsts[:-1], firsts[1:])
 
-    def _route_of(self, finding: Finding) -> Route | None:
-        steps = None if finding.clusters is None else finding.steps(self._land.origin)
-        return None if steps is None else self._land.follow(steps)
-
     def _search_plainly(self, share: float) -> None:
-        land = self._land
-        bounds = (self.low, self.high)
-        or_better = not len(self._goals)
-        found = land.search(
-            None, land.everyone, self._goals, bounds, or_better=or_better, share=share
-        )
-        self.low = found.level
-        self._offer(self._route_of(found))
+        self.low, _, route = self._land.search(self.low, self.high, share)
+        self._offer(route)
 
-    def _search_window(self, window: Ints, high: float, share: float) -> Route | None:
-        bounds = (self.low, high)
-        found = self._land.search(None, window, self._goals, bounds, or_better=True, share=share)
-        return self._route_of(found)
-
-    def _search_locally(self, graph: "csr_array", share: float) -> Route | None:
+    def _search_locally(self, graph: csr_array, share: float) -> Route | None:
         """Raises `low`. Returns the lowest route found to a goal or to a better state."""
         land = self._land
         reserve = land.seconds * (1 - share)
         best = None
         high = self.high
         while self.low < high - land.tolerance and land.seconds > reserve:
-            share = 1 - reserve / land.seconds
-            found = land.search(
-                graph, land.everyone, self._goals, (self.low, high), or_better=True, share=share
-            )
-            self.low = found.level
-            if found.clusters is None:
+            self.low, window, route = land.search(self.low, high, 1 - reserve / land.seconds, graph)
+            if window is None:
                 break
-            window = found.window()
-            route = self._route_of(found) or self._search_window(window, high, share=0.3)
+            route = route or land.search(self.low, high, 0.3, window=window).route
             if route is not None and route.height < high:
                 best = route
                 high = route.height
-            graph = graph + graph_of(
-                len(land.origin), *np.reshape(np.meshgrid(window, window), (2, -1))
-            )
+            pairs = np.reshape(np.meshgrid(window, window), (2, -1))
+            graph = graph + graph_of(len(land.origin), *pairs)
         return best
 
     def _head_for_optimum(self) -> None:
@@ -162,4 +137,4 @@ class Barrier:
                 self._offer(route.until_below(-land.tolerance))
                 windows.append(part.astype(np.int32))
         for window in windows:
-            self._offer(self._search_window(window, self.high, share=0.5))
+            self._offer(land.search(self.low, self.high, 0.5, window=window).route)

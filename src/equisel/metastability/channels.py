@@ -7,18 +7,16 @@ Those that touch form one *channel*, with their neighbours, and the channels' ra
 """
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from equisel.metastability.barrier import Barrier
 from equisel.metastability.interactions import connected_parts
 from equisel.metastability.landscape import Landscape
 from equisel.numerics.arrays import Longs
 from equisel.numerics.logs import exp_or_inf
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 # In temperatures: a trap this deep is left at a steady rate, and a way this much higher is rare.
 _LEAST_DEPTH = 5.0
@@ -41,11 +39,11 @@ class Channels(NamedTuple):
 WHOLE_GAME = Channels([None])
 
 
-def find_channels(land: Landscape, graph: "csr_array", beta: float, spread: float) -> Channels:
+def find_channels(land: Landscape, graph: csr_array, beta: float, spread: float) -> Channels:
     """`spread` is the log of how much likelier one player is to revise than another."""
     if len(land.origin) <= _FEW_PLAYERS:
         return WHOLE_GAME
-    depth = Barrier(land, np.zeros((0, len(land.origin)), np.int32), needs_route=False).high
+    depth = Barrier(land, needs_route=False).high
     if not _LEAST_DEPTH <= beta * depth < math.inf:
         return WHOLE_GAME
     clusters, ends, level = land.ways_out(graph, depth + (_MARGIN + spread) / beta)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from equisel.metastability.buffers import zeros
 from equisel.metastability.position import Position
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
@@ -17,7 +18,6 @@ _CHANGES_EACH = 10
 class Clusters(Record):
     """Cluster c changes `players[starts[c]:starts[c + 1]]` to `actions` in the same places."""
 
-    count: Longs
     starts: Longs
     players: Ints
     actions: Ints
@@ -32,7 +32,8 @@ class Clusters(Record):
     source_spans: Ints
     """By cluster: where `sources` lists those from which that step is made."""
     sources: Ints
-    source_count: Longs
+    count: Longs = zeros()
+    source_count: Longs = zeros()
 
     def slot(self, position: Position, player: int, action: int) -> int:
         """Where the state after a move is in the table, or else where it would go."""
@@ -109,6 +110,20 @@ class Clusters(Record):
     def sources_of(self, cluster: int) -> list[int]:
         return self.sources[slice(*self.source_spans[cluster])].tolist()
 
+    def steps_to(self, cluster: int, origin: Ints) -> Ints | None:
+        """The moves from the origin, or None where clusters joined or split on the way."""
+        steps = []
+        while cluster != 0:
+            after = self.changes(cluster)
+            cluster = self.sources_of(cluster)[0]
+            player, *others = {
+                player for player, _ in self.changes(cluster).items() ^ after.items()
+            }
+            if others:
+                return None
+            steps.append((player, after.get(player, origin[player])))
+        return np.array(steps[::-1], np.int32)
+
     def players_behind(self, clusters: list[int]) -> list[int]:
         """The players of these clusters, and of all that they were derived from, in that order."""
         derivation = list(clusters)
@@ -124,7 +139,6 @@ def new_clusters(room: int, changes: int) -> Clusters:
     """`room` is a power of 2. There is room for `changes` more than the usual number."""
     players, actions = np.empty((2, _CHANGES_EACH * room + changes), np.int32)
     return Clusters(
-        count=np.zeros(1, np.int64),
         starts=np.zeros(room + 1, np.int64),
         players=players,
         actions=actions,
@@ -136,5 +150,4 @@ def new_clusters(room: int, changes: int) -> Clusters:
         is_goal=np.zeros(room, np.bool_),
         source_spans=np.zeros((room, 2), np.int32),
         sources=np.empty(3 * room, np.int32),
-        source_count=np.zeros(1, np.int64),
     )

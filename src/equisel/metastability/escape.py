@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, overload
 
@@ -91,12 +92,20 @@ class Escape(Result):
     chain: Chain
     state: State
     has_targets: bool
-    low: float
-    high: float
+    _scale: Scale
+    _ticks: tuple[float, float]
+    """`low` and `high`."""
     path: Sequence[State]
     steps: list[tuple[int, Any]]
-    peak: int | None
-    _bounds: tuple[str, str]
+    peak: int | None = None
+
+    @property
+    def low(self) -> float:
+        return self._scale.value(self._ticks[0]) + 0.0
+
+    @property
+    def high(self) -> float:
+        return self._scale.value(self._ticks[1]) + 0.0
 
     @property
     def proved(self) -> bool:
@@ -109,7 +118,7 @@ class Escape(Result):
     def summary(self) -> str:
         """The bounds, in a sentence."""
         subject = "The barrier to the targets" if self.has_targets else "The depth of the trap"
-        low, high = self._bounds
+        low, high = map(self._scale.format, self._ticks)
         if self.low == math.inf:
             return f"No {'target' if self.has_targets else 'better state'} can be reached."
         if self.proved:
@@ -176,20 +185,17 @@ def escape(chain: Chain, state: State, targets: States | None = None) -> Escape:
     if game is None:
         return _by_contraction(chain, state, wanted)
     origin = game.states.encode(state)
-    goals = np.array([game.states.encode(goal) for goal in wanted or ()], np.int32)
-    landscape = Landscape(game, origin, allowed_seconds(_SECONDS))
-    barrier = Barrier(landscape, goals.reshape(-1, len(origin)))
-    path: Sequence[State] = []
-    steps = []
-    peak = None
-    if (route := barrier.route) is not None:
-        path = LongPath(game, origin, route.steps)
-        path = list(path) if len(path) * len(origin) <= _MOST_LISTED_ACTIONS else path
-        labels = game.states.labels
-        steps = [(player, labels[player][action]) for player, action in route.steps.tolist()]
-        peak = int(route.energies.argmax())
+    goals = [game.states.encode(goal) for goal in wanted or ()]
+    barrier = Barrier(Landscape(game, origin, allowed_seconds(_SECONDS), goals))
     start = game.states.decode([origin])[0]
-    return _result(chain, start, wanted, barrier, game.scale, path, steps, peak)
+    way = partial(Escape, chain, start, bool(wanted), game.scale, (barrier.low, barrier.high))
+    if (route := barrier.route) is None:
+        return way([], [])
+    path: Sequence[State] = LongPath(game, origin, route.steps)
+    path = list(path) if len(path) * len(origin) <= _MOST_LISTED_ACTIONS else path
+    labels = game.states.labels
+    steps = [(player, labels[player][action]) for player, action in route.steps.tolist()]
+    return way(path, steps, int(route.energies.argmax()))
 
 
 def _by_contraction(chain: Chain, state: State, wanted: list[State] | None) -> Escape:
@@ -207,20 +213,5 @@ def _by_contraction(chain: Chain, state: State, wanted: list[State] | None) -> E
         for player, (old, new) in enumerate(zip(before, after, strict=True))
         if old != new
     ]
-    return _result(chain, moves.state(start), wanted, grown, moves.scale, path, steps, None)
-
-
-def _result(
-    chain: Chain,
-    start: State,
-    wanted: list[State] | None,
-    found: Barrier | Contraction,
-    scale: Scale,
-    path: Sequence[State],
-    steps: list[tuple[int, Any]],
-    peak: int | None,
-) -> Escape:
-    low = scale.value(found.low) + 0.0
-    high = scale.value(found.high) + 0.0
-    bounds = (scale.format(found.low), scale.format(found.high))
-    return Escape(chain, start, wanted is not None, low, high, path, steps, peak, bounds)
+    bounds = grown.low, grown.high
+    return Escape(chain, moves.state(start), bool(wanted), moves.scale, bounds, path, steps)

@@ -25,10 +25,9 @@ For example, on a torus of 10,000 players where a lone change has energy 8, the 
 
 import math
 
-import numpy as np
-
-from equisel.metastability.clusters import Clusters, new_clusters
-from equisel.metastability.heap import Heap, new_heap
+from equisel.metastability.buffers import zeros
+from equisel.metastability.clusters import Clusters
+from equisel.metastability.heap import Heap
 from equisel.metastability.position import Position
 from equisel.metastability.touching import Touching
 from equisel.numerics.arrays import Floats, Ints, Longs
@@ -52,17 +51,17 @@ class Flood(Record):
     better: float
     """An energy below this ends the search."""
     ceiling: float
-    level: Floats
-    """The greatest altitude taken up, which is the h of the lemma."""
-    least_refused: Floats
-    tries: Longs
-    overflowed: Longs
     joined: Longs
     """The clusters that the position is made of."""
     marks: Longs
     """By player: scratch."""
     ways_out: Longs
     """By player: a cluster that changes it and ended the search, which then went on; or 0."""
+    least_refused: Floats
+    level: Floats = zeros(1, float)
+    """The greatest altitude taken up, which is the h of the lemma."""
+    tries: Longs = zeros()
+    overflowed: Longs = zeros()
 
     def is_out(self) -> bool:
         """Whether the position has half of such a cluster's changes, and so tells little new."""
@@ -194,46 +193,11 @@ class Flood(Record):
                 partners = place = 0
 
 
-def new_flood(
-    position: Position,
-    touching: Touching,
-    movers: Ints,
-    goals: Ints,
-    better: float,
-    ceiling: float,
-    room: int,
-) -> Flood:
-    """`goals` are vectors, and `room` is a power of 2 above their number."""
-    players = len(position.origin)
-    tries, overflowed = np.zeros((2, 1), np.int64)
-    joined, marks, ways_out = np.zeros((3, players + 1), np.int64)
-    clusters = new_clusters(room, int(np.count_nonzero(goals != position.origin)))
-    flood = Flood(
-        position,
-        clusters,
-        new_heap(2 * room),
-        touching.for_search(clusters, ceiling),
-        movers,
-        len(touching.starts) > 1,
-        float(better),
-        float(ceiling),
-        np.zeros(1),
-        np.full(1, math.inf),
-        tries,
-        overflowed,
-        joined,
-        marks,
-        ways_out,
-    )
-    _begin(position, clusters, goals)
-    clusters.altitudes[0] = 0.0
-    flood.queue.push(0.0, 0)
-    return flood
-
-
 @scalar_kernel
-def _begin(position: Position, clusters: Clusters, goals: Ints) -> None:
+def begin(flood: Flood, goals: Ints) -> None:
     """Cluster 0 is the origin. The goals follow, and wait for an altitude."""
+    position = flood.position
+    clusters = flood.clusters
     for goal in range(-1, len(goals)):
         position.go_to(position.origin)
         position.energy[0] = 0.0
@@ -243,6 +207,8 @@ def _begin(position: Position, clusters: Clusters, goals: Ints) -> None:
         if clusters.slots[slot] == 0:
             clusters.add(slot, position, as_int(0), position.action(0))
         clusters.is_goal[clusters.slots[slot] - 1] = goal >= 0
+    clusters.altitudes[0] = 0.0
+    flood.queue.push(0.0, as_int(0))
 
 
 @scalar_kernel

@@ -1,8 +1,8 @@
 """Whose moves matter to whom. Players who do not interact change the potential independently."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from equisel.games.game import Game
 from equisel.games.play import Play
@@ -10,13 +10,10 @@ from equisel.games.structure import Structure
 from equisel.numerics.arrays import Ints, Longs, rows_of
 from equisel.numerics.jit import scalar_kernel
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 _MOST_PAIRS = 5 * 10**7
 
 
-def interactions(game: Game) -> "csr_array | None":
+def interactions(game: Game) -> csr_array | None:
     """A symmetric graph on the players, or None where the game says only that all may interact."""
     play = game.play()
     players = len(play.state)
@@ -30,26 +27,27 @@ def interactions(game: Game) -> "csr_array | None":
     return None if structure is None else _sharing_terms(structure, players)
 
 
-def graph_of(players: int, ones: Ints | Longs, others: Ints | Longs) -> "csr_array":
+def graph_of(players: int, ones: Ints | Longs, others: Ints | Longs) -> csr_array:
     """The graph with an edge between each two different players in the same place."""
-    from scipy.sparse import csr_array
-
     apart = ones != others
     ends = np.array([ones[apart], others[apart]], np.int32)
     both_ways = (ends.ravel(), ends[::-1].ravel())
     return csr_array((np.ones(ends.size, np.bool_), both_ways), (players, players))
 
 
-def connected_parts(graph: "csr_array", players: Longs) -> list[Longs]:
-    from scipy.sparse.csgraph import connected_components
+def neighbour_lists(graph: csr_array | None) -> tuple[Longs, Ints]:
+    """For kernels: where each player's neighbours start, and those. With no graph, both empty."""
+    if graph is None:
+        return np.zeros(0, np.int64), np.zeros(0, np.int32)
+    return graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False)
 
+
+def connected_parts(graph: csr_array, players: Longs) -> list[Longs]:
     labels = connected_components(graph[players][:, players], directed=False)[1]
     return np.split(players[np.argsort(labels)], np.bincount(labels).cumsum()[:-1])
 
 
-def _sharing_terms(structure: Structure, players: int) -> "csr_array | None":
-    from scipy.sparse import csr_array
-
+def _sharing_terms(structure: Structure, players: int) -> csr_array | None:
     options = structure.options
     if options.kinds is None or len(options.sizes) < players:
         return None

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from equisel.metastability.buffers import zeros
 from equisel.metastability.rates import BANDS, Rates
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.record import Record
 
 _STATES = 256
 _LOOPS = 16 * _STATES
+_ENTRIES = BANDS * _STATES
 
 
 class Memory(Record):
@@ -17,23 +19,23 @@ class Memory(Record):
     state's exits are held as *entries*, one for each band of its moves.
     """
 
-    size: Longs
-    nodes: Longs
-    digests: Longs
-    steps: Floats
-    leaving: Floats
+    size: Longs = zeros()
+    nodes: Longs = zeros(_STATES)
+    digests: Longs = zeros(_STATES)
+    steps: Floats = zeros((_STATES, _STATES), float)
+    leaving: Floats = zeros(_STATES, float)
     """By state: the chance in a step of any exit."""
-    starts: Longs
+    starts: Longs = zeros(_STATES + 1)
     """By state: its first entry."""
-    bands: Longs
-    sums: Floats
-    counts: Longs
-    has_loop: Ints
-    loop_count: Longs
-    loops: Longs
+    bands: Longs = zeros(_ENTRIES)
+    sums: Floats = zeros(_ENTRIES, float)
+    counts: Longs = zeros(_ENTRIES)
+    has_loop: Ints = zeros(_ENTRIES, np.int32)
+    loop_count: Longs = zeros()
+    loops: Longs = zeros((_LOOPS, 2))
     """By loop: its slot, and the state's loop before it or -1."""
-    last_loop: Longs
-    work: Longs
+    last_loop: Longs = zeros(_STATES)
+    work: Longs = zeros()
 
     def forget(self) -> None:
         self.size[0] = 0
@@ -108,25 +110,3 @@ class Memory(Record):
                 self.work[0] += size
                 for state in range(size):
                     self.steps[start, state] += taken * self.steps[target, state]
-
-
-def new_memory() -> Memory:
-    size, loop_count, work = np.zeros((3, 1), np.int64)
-    nodes, digests, starts, last_loop = np.zeros((4, _STATES + 1), np.int64)
-    bands, counts = np.zeros((2, _STATES * BANDS), np.int64)
-    return Memory(
-        size,
-        nodes,
-        digests,
-        steps=np.zeros((_STATES, _STATES)),
-        leaving=np.zeros(_STATES),
-        starts=starts,
-        bands=bands,
-        sums=np.zeros(len(bands)),
-        counts=counts,
-        has_loop=np.zeros(len(bands), np.int32),
-        loop_count=loop_count,
-        loops=np.zeros((_LOOPS, 2), np.int64),
-        last_loop=last_loop,
-        work=work,
-    )

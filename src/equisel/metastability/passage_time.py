@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,24 +94,21 @@ def passage_time(
         return PassageTime.from_log(-math.inf)
     seconds = allowed_seconds(_SECONDS)
     if chain.states.size * max(moves.row_bytes, 60) <= _MOST_LISTED_BYTES:
-        try:
-            with patience(seconds):
-                return _solved(chain, start, wanted, temperature)
-        except TooLargeError:
-            pass
+        with patience(seconds), suppress(TooLargeError):
+            return _solved(chain, start, wanted, temperature)
 
     slowest = _slowest(chain, moves, start, wanted)
     truncation = _truncation(chain, moves, start, keys, temperature)
     if chain.states.size < seconds / (2e-4 + 8 * moves.row_seconds):
         return _of_truncation(truncation.solve(seconds), slowest)
     sampled = sampled_time(chain, start, wanted, temperature, slowest, generator, 0.8 * seconds)
-    if sampled is not None and sampled.high < math.inf and sampled.low > 0:
-        return PassageTime(*sampled, method="splitting")
+    if sampled is not None and sampled.ends[1] < math.inf and sampled.ends[0] > 0:
+        return PassageTime(sampled.value, *sampled.ends, sampled.samples, method="splitting")
     solved = _of_truncation(truncation.solve(seconds * (0.2 if sampled else 0.5)), slowest)
     if sampled is None or solved.ends[1] < math.inf or solved.exact:
         return solved
-    low = max(sampled.low, solved.ends[0])
-    return PassageTime(max(sampled.value, low), low, math.inf, sampled.trials, method="splitting")
+    low = max(sampled.ends[0], solved.ends[0])
+    return PassageTime(max(sampled.value, low), low, math.inf, sampled.samples, method="splitting")
 
 
 def _solved(chain: Chain, start: State, wanted: list[State] | None, T: float) -> PassageTime:

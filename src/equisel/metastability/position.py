@@ -3,6 +3,7 @@
 import numpy as np
 
 from equisel.games.play import Play
+from equisel.metastability.buffers import zeros
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import inlined, scalar_kernel
@@ -27,11 +28,11 @@ class Position(Record):
     """The first `size` are the players who are not on their action at the origin."""
     places: Ints
     """By changed player: where it is in `changed`."""
-    size: Longs
-    digest: Longs
+    size: Longs = zeros()
+    digest: Longs = zeros()
     """A hash of the profile, which is 0 at the origin."""
-    energy: Floats
-    moves: Longs
+    energy: Floats = zeros(1, float)
+    moves: Longs = zeros()
     """How many were made in all, for budgets."""
 
     def action(self, player: int) -> int:
@@ -80,8 +81,7 @@ def new_position(play: Play, origin: Ints) -> Position:
     play.state[:] = origin
     _reset(play)
     changed, places = np.zeros((2, len(origin)), np.int32)
-    size, digest, moves = np.zeros((3, 1), np.int64)
-    return Position(play, origin, changed, places, size, digest, np.zeros(1), moves)
+    return Position(play, origin, changed, places)
 
 
 def digests_of(origin: Ints, vectors: list[Ints]) -> Longs:
@@ -94,9 +94,8 @@ def digests_of(origin: Ints, vectors: list[Ints]) -> Longs:
 def _digest(origin: Ints, vectors: Ints, digests: Longs) -> None:
     for row in range(len(vectors)):
         for player in range(len(origin)):
-            digests[row] ^= scramble(player, origin[player]) ^ scramble(
-                player, vectors[row, player]
-            )
+            action = vectors[row, player]
+            digests[row] ^= scramble(player, origin[player]) ^ scramble(player, action)
 
 
 @scalar_kernel

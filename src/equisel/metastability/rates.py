@@ -1,10 +1,12 @@
 """The chance of every move from the position, kept up to date in bands of like chances."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from equisel.metastability.buffers import zeros
+from equisel.metastability.interactions import neighbour_lists
 from equisel.metastability.position import Position
 from equisel.metastability.reading import MoveTable
 from equisel.numerics.arrays import Floats, Ints, Longs
@@ -12,9 +14,6 @@ from equisel.numerics.intrinsics import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 LEAST_CHANCE = 1e-280
 """A move of less chance is taken as none."""
@@ -45,16 +44,16 @@ class Rates(Record):
     places: Ints
     """By slot: where it is in its band's row of `members`."""
     members: Ints
-    counts: Longs
-    sums: Floats
-    used: Longs
-    """The bands that are not empty, after their number."""
     nearby: Ints
     """By player: how many of itself and its neighbours are changed."""
     stale: Longs
     """The players whose slots are out of date, after their number."""
     is_stale: Ints
-    work: Longs
+    counts: Longs = zeros(BANDS)
+    sums: Floats = zeros(BANDS, float)
+    used: Longs = zeros(BANDS + 1)
+    """The bands that are not empty, after their number."""
+    work: Longs = zeros()
 
     def move(self, player: int, action: int) -> None:
         """Call `refresh` before the chances are next read."""
@@ -137,7 +136,7 @@ class Rates(Record):
 
 
 def new_rates(
-    position: Position, table: MoveTable, beta: float, graph: "csr_array | None", free: Longs | None
+    position: Position, table: MoveTable, beta: float, graph: csr_array | None, free: Longs | None
 ) -> Rates:
     """`table` and `position` share their play. Only the `free` may move, or with None all."""
     players = len(position.origin)
@@ -150,8 +149,7 @@ def new_rates(
         position,
         table,
         beta,
-        starts=np.zeros(0, np.int64) if graph is None else graph.indptr.astype(np.int64),
-        neighbours=np.zeros(0, np.int32) if graph is None else graph.indices.astype(np.int32),
+        *neighbour_lists(graph),
         offsets=offsets,
         players=np.repeat(np.arange(players, dtype=np.int32), widths),
         actions=np.zeros(slots, np.int32),
@@ -159,11 +157,7 @@ def new_rates(
         bands=np.full(slots, -1, np.int32),
         places=np.zeros(slots, np.int32),
         members=np.empty((BANDS, slots), np.int32),
-        counts=np.zeros(BANDS, np.int64),
-        sums=np.zeros(BANDS),
-        used=np.zeros(BANDS + 1, np.int64),
         nearby=np.zeros(players, np.int32),
         stale=np.append(players, np.arange(players)),
         is_stale=np.ones(players, np.int32),
-        work=np.zeros(1, np.int64),
     )

@@ -7,8 +7,6 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.games.game import Game
-from equisel.games.marginal import play_for_gains
-from equisel.games.play import Play
 from equisel.markov.chain import Chain
 from equisel.markov.moves import Moves
 from equisel.markov.states import State
@@ -53,10 +51,6 @@ def clock_spread(chain: Chain) -> float:
     """The log of how much likelier one player is to revise than another."""
     clocks = getattr(getattr(chain, "rule", None), "clocks", None)
     return 0.0 if clocks is None else float(np.ptp(np.log(clocks)))
-
-
-def new_play(game: Game) -> Play:
-    return play_for_gains(game)
 
 
 def tolerance_at(game: Game, state: State) -> float:

@@ -1,18 +1,17 @@
 """Sequences of moves from the origin: checking one, shortening one, and making one greedily."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from equisel.metastability.heap import Heap, new_heap
+from equisel.metastability.interactions import neighbour_lists
 from equisel.metastability.position import Position
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import inlined, scalar_kernel
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _LONGEST_PRUNED = 200
 
@@ -52,12 +51,12 @@ def pruned(position: Position, route: Route, better: float) -> Route:
     return route
 
 
-def greedy(position: Position, first: Ints, goal: Ints, graph: "csr_array | None") -> Route:
+def greedy(position: Position, first: Ints, goal: Ints, graph: csr_array | None) -> Route:
     """The steps `first`, and then each player straight to its action in `goal`, cheapest first."""
     follow(position, first)
     waiting = np.flatnonzero(position.play.state != goal)
-    starts = np.zeros(0, np.int64) if graph is None else graph.indptr.astype(np.int64)
-    others = (waiting if graph is None else graph.indices).astype(np.int32)
+    starts, others = neighbour_lists(graph)
+    others = waiting.astype(np.int32) if graph is None else others
     order = np.empty(len(waiting), np.int32)
     queue = new_heap(len(waiting) + len(others))
     _order_greedily(position, goal, starts, others, queue, order)

@@ -1,20 +1,23 @@
 """A mean passage time and its interval, from trials of splitting."""
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
+from equisel.estimate import Estimate
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
 from equisel.metastability import reading
 from equisel.metastability.channels import WHOLE_GAME, find_channels
 from equisel.metastability.interactions import interactions
 from equisel.metastability.landscape import Landscape
+from equisel.metastability.memory import Memory
 from equisel.metastability.position import digests_of, new_position
 from equisel.metastability.rates import BANDS, new_rates
 from equisel.metastability.splitting import Splitting
-from equisel.metastability.walker import new_walker
+from equisel.metastability.trail import new_trail
+from equisel.metastability.walker import Walker
 from equisel.numerics.arrays import Floats
 from equisel.numerics.random import stream
 
@@ -30,13 +33,6 @@ _WIDEST_ERROR = 0.4
 Chance = TypeVar("Chance", float, Floats)
 
 
-class Sampled(NamedTuple):
-    value: float
-    low: float
-    high: float
-    trials: int
-
-
 def sampled_time(
     chain: Chain,
     start: State,
@@ -45,7 +41,7 @@ def sampled_time(
     slowest: float,
     generator: np.random.Generator,
     seconds: float,
-) -> Sampled | None:
+) -> Estimate | None:
     """None where the method does not apply, or nothing arrived. Erratic trials give no ends."""
     moves = chain.moves()
     table = reading.table_by_player(chain, moves)
@@ -63,7 +59,7 @@ def sampled_time(
         # The search for channels has looked for ties, and they carry their own allowances.
         slowest = slowest if channels is WHOLE_GAME else SLOWER_AT_MOST
     better = -reading.tolerance_at(game, start) if targets is None else -math.inf
-    goals = digests_of(origin, [game.states.encode(goal) for goal in targets or ()])
+    goals = np.sort(digests_of(origin, [game.states.encode(goal) for goal in targets or ()]))
     room = int(min(2**18 + 1e6 * seconds, _MOST_NODES))
     samples = []
     rate = 0.0
@@ -72,8 +68,9 @@ def sampled_time(
         share = seconds / np.sum((number + 1) / np.arange(number + 1, len(channels.players) + 1))
         seconds -= share
         rates = new_rates(new_position(table.play, origin), table, beta, graph, free)
-        walker = new_walker(rates, stream(int(generator.integers(2**62))), goals, better, room)
-        trials = np.array(Splitting(walker, generator, share, game.payoff_seconds()).trials(rate))
+        draws = stream(int(generator.integers(2**62)))
+        walker = Walker(rates, new_trail(len(origin), room), Memory(), draws, goals, float(better))
+        trials = np.array(Splitting(walker, generator, share, game.payoff_seconds(), rate).trials())
         samples.append(trials.T)
         rate += float(trials[:, 1].sum() / trials[:, 0].sum()) if trials[:, 0].any() else 0.0
 
@@ -81,12 +78,12 @@ def sampled_time(
     if rate == 0:
         return None
     if count < _FEWEST_TRIALS:
-        return Sampled(1 / rate, 0.0, math.inf, count)
+        return Estimate(1 / rate, 0.0, math.inf, count)
     most = _rate_interval([(arrived + left, steps) for steps, arrived, left in samples])[1]
     chances = [(least_chance(arrived, left, slowest), steps) for steps, arrived, left in samples]
     least = _rate_interval(chances)[0]
     high = channels.slower / least if least > 0 else math.inf
-    return Sampled(1 / rate, 1 / most / channels.faster, high, count)
+    return Estimate(1 / rate, 1 / most / channels.faster, high, count)
 
 
 def least_chance(arrived: Chance, left: Chance, slowest: float) -> Chance:

@@ -52,39 +52,30 @@ class _Batch:
 
     def __post_init__(self) -> None:
         self.weight = float(self.weights.sum())
-        self.family = (
-            (self.far_moves, 0) if self.moves < _SHORT else (0, int(math.log(self.moves, 8)))
-        )
+        is_short = self.moves < _SHORT
+        self.family = (self.far_moves, 0) if is_short else (0, int(math.log(self.moves, 8)))
 
 
+@dataclass
 class Splitting:
     """`seconds` is what is left of the budget."""
 
-    def __init__(
-        self, walker: Walker, generator: np.random.Generator, seconds: float, payoff_seconds: float
-    ) -> None:
-        self.seconds = seconds
-        self._walker = walker
-        self._other_rate = 0.0
-        self._generator = generator
-        self._payoff_seconds = payoff_seconds
+    walker: Walker
+    generator: np.random.Generator
+    seconds: float
+    payoff_seconds: float
+    other_rate: float
+    """Whatever is negligible beside this chance in a step is not followed."""
 
-    def trials(self, other_rate: float) -> list[Trial]:
-        """Pilots find the effort that the budget allows, and are not returned.
-
-        Whatever is negligible beside `other_rate`, a chance in a step, is not followed.
-        """
+    def trials(self) -> list[Trial]:
+        """Pilots find the effort that the budget allows, and are not returned."""
         budget = self.seconds
-        self._other_rate = other_rate
         effort = _LEAST_EFFORT
         while True:
             before = self.seconds
             pilot = self._trial(effort, 0.0, budget / 6)
-            if (
-                pilot.arrived
-                or pilot.left <= other_rate * pilot.steps
-                or self.seconds < 0.6 * budget
-            ):
+            is_negligible = pilot.left <= self.other_rate * pilot.steps
+            if pilot.arrived or is_negligible or self.seconds < 0.6 * budget:
                 break
             effort *= 3
         effort = int(effort * self.seconds / _TRIALS / (before - self.seconds))
@@ -101,7 +92,7 @@ class Splitting:
 
     def _trial(self, effort: int, chance: float, seconds: float) -> Trial:
         """`effort` is the moves in a round, and `chance` a guess at the chance to arrive."""
-        walker = self._walker
+        walker = self.walker
         totals = walker.totals
         reserve = self.seconds - seconds
         go_home(walker.rates, walker.trail)
@@ -110,7 +101,7 @@ class Splitting:
         left = 1.0
         has_room = True
         while has_room and self.seconds > reserve:
-            chance = max(chance, totals[walking.ARRIVED], self._other_rate * totals[walking.STEPS])
+            chance = max(chance, totals[walking.ARRIVED], self.other_rate * totals[walking.STEPS])
             if left <= max(_NEGLIGIBLE * chance, _LEAST_WEIGHT):
                 break
             top = max(batches, key=lambda batch: batch.weight)
@@ -124,7 +115,7 @@ class Splitting:
         return Trial(steps, arrived, left + lost)
 
     def _round(self, taken: list[_Batch], effort: int, chance: float) -> list[_Batch]:
-        walker = self._walker
+        walker = self.walker
         total = sum(batch.weight for batch in taken)
         moves = sum(batch.moves * (batch.weight / total) for batch in taken)
         # What is light beside the chance to arrive needs few walkers.
@@ -147,30 +138,24 @@ class Splitting:
         branches, weights = map(np.concatenate, zip(*found, strict=True))
         self.seconds -= self._spent() - before + 1e-7 * len(weights)
         moves = max(2.0, walker.totals[walking.MOVES] / count)
-        return self._sort(branches, weights, taken[0].far_moves, moves, min(most_moves, 4 * effort))
+        kinds = branches[:, walking.KIND]
+        batches = []
+        for kind in np.flatnonzero(np.bincount(kinds, weights)).tolist():
+            far = min(taken[0].far_moves + kind % 2, _MOST_FAR_MOVES)
+            expected = min(most_moves, 4 * effort) if kind == walking.PAUSED else moves
+            batches.append(_Batch(branches[kinds == kind], weights[kinds == kind], far, expected))
+        return batches
 
     def _resample(self, batches: list[_Batch], count: int) -> Longs:
         """Systematic resampling, which keeps the weight in all."""
         sums = np.concatenate([batch.weights for batch in batches]).cumsum()
-        points = (self._generator.random() + np.arange(count)) / count * sums[-1]
+        points = (self.generator.random() + np.arange(count)) / count * sums[-1]
         places = np.minimum(sums.searchsorted(points, "right"), len(sums) - 1)
         return np.concatenate([batch.branches for batch in batches])[places]
 
-    @staticmethod
-    def _sort(
-        branches: Longs, weights: Floats, far_moves: int, moves: float, most_moves: int
-    ) -> list[_Batch]:
-        kinds = branches[:, walking.KIND]
-        batches = []
-        for kind in np.flatnonzero(np.bincount(kinds, weights)).tolist():
-            far = min(far_moves + kind % 2, _MOST_FAR_MOVES)
-            expected = most_moves if kind == walking.PAUSED else moves
-            batches.append(_Batch(branches[kinds == kind], weights[kinds == kind], far, expected))
-        return batches
-
     def _spent(self) -> float:
-        walker = self._walker
+        walker = self.walker
         rates = walker.rates
         payoffs = 2 * rates.work[0] + 6 * rates.position.moves[0]
         others = 4e-8 * rates.work[0] + 1e-9 * walker.memory.work[0] + 6e-9 * walker.trail.work[0]
-        return float(payoffs * self._payoff_seconds + others)
+        return float(payoffs * self.payoff_seconds + others)

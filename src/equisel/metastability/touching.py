@@ -1,18 +1,15 @@
 """Which players a cluster touches, and which other clusters one move could join to it."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 import numpy as np
+from scipy.sparse import csr_array
 
+from equisel.metastability.buffers import zeros
 from equisel.metastability.clusters import Clusters
+from equisel.metastability.interactions import neighbour_lists
 from equisel.metastability.position import Position
 from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.record import Record
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _BANDS = 16
 
@@ -27,7 +24,6 @@ class Touching(Record):
     near: Ints
     """The players whom cluster k of the stack touches are `near[ends[k]:ends[k + 1]]`."""
     ends: Longs
-    height: Longs
     resume: Longs
     """By height: room for the caller's place among the partners."""
     parts: Ints
@@ -35,8 +31,6 @@ class Touching(Record):
     found: Ints
     seen: Longs
     """By player: the `work` at which a pass last met it."""
-    work: Longs
-    most_work: Longs
     band_width: float
     heads: Ints
     """By band of energy and player: 1 plus its last entry in an enrolled cluster."""
@@ -45,6 +39,9 @@ class Touching(Record):
     partners: Ints
     listed: Longs
     """By cluster: the `work` at which a pass last met it."""
+    height: Longs = zeros()
+    work: Longs = zeros()
+    most_work: Longs = zeros()
 
     def first(self) -> int:
         return self.ends[self.height[0] - 1]
@@ -156,28 +153,18 @@ class Touching(Record):
             count += 1
         return count
 
-    def for_search(self, clusters: Clusters, ceiling: float) -> "Touching":
-        """The same graph, with no cluster enrolled. Called in Python only."""
-        return replace(
-            self,
-            band_width=ceiling / _BANDS,
-            heads=np.zeros((_BANDS, len(self.counts)), np.int32),
-            links=np.empty((len(clusters.players), 2), np.int32),
-            partners=np.empty(len(clusters.energies) + 1, np.int32),
-            listed=np.zeros(len(clusters.energies), np.int64),
-        )
 
-
-def new_touching(graph: "csr_array | None") -> Touching:
+def new_touching(graph: csr_array | None, clusters: Clusters, ceiling: float) -> Touching:
     """With no graph it stays empty, for a search that is not local."""
-    starts = np.zeros(1, np.int64) if graph is None else graph.indptr.astype(np.int64)
-    neighbours = np.zeros(0, np.int32) if graph is None else graph.indices.astype(np.int32)
-    players = len(starts) - 1
+    starts, neighbours = neighbour_lists(graph)
+    players = len(starts)
     counts, parts, found = np.zeros((3, players), np.int32)
-    ends, resume, seen = np.zeros((3, players + 2), np.int64)
-    height, work, most_work = np.zeros((3, 1), np.int64)
+    ends, resume, seen = np.zeros((3, players + 1), np.int64)
     # Stacked clusters share no player, so no edge is used twice.
     near = np.empty(players + len(neighbours), np.int32)
-    nothing = np.zeros((0, 2), np.int32)
-    stack = (counts, near, ends, height, resume, parts, found, seen, work, most_work)
-    return Touching(starts, neighbours, *stack, 1.0, nothing, nothing, found, seen)
+    heads = np.zeros((_BANDS, players), np.int32)
+    links = np.empty((len(clusters.players), 2), np.int32)
+    partners = np.empty(len(clusters.energies) + 1, np.int32)
+    listed = np.zeros(len(clusters.energies), np.int64)
+    stack = counts, near, ends, resume, parts, found, seen
+    return Touching(starts, neighbours, *stack, ceiling / _BANDS, heads, links, partners, listed)

@@ -7,6 +7,7 @@ again, from where play is likeliest to cross the edge.
 import heapq
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -35,23 +36,19 @@ class Truncated(NamedTuple):
     """The chance to meet the edge first."""
 
 
+@dataclass
 class Truncation:
     """`is_target` takes a key, and about `test_seconds`."""
 
-    def __init__(
-        self,
-        moves: Moves,
-        start: Key,
-        is_target: Callable[[Key], bool],
-        temperature: float,
-        test_seconds: float,
-    ) -> None:
-        self._moves = moves
-        self._is_target = is_target
-        self._temperature = temperature
-        self._test_seconds = test_seconds
-        self._keys = [start]
-        self._numbers = {start: 0}
+    moves: Moves
+    start: Key
+    is_target: Callable[[Key], bool]
+    temperature: float
+    test_seconds: float
+
+    def __post_init__(self) -> None:
+        self._keys = [self.start]
+        self._numbers = {self.start: 0}
         self._rows: dict[int, tuple[Ints, Floats, float]] = {}
         self._targets: set[int] = set()
 
@@ -59,7 +56,7 @@ class Truncation:
         """The start must not be a target."""
         found = Truncated(0.0, -math.inf, 0.0)
         edge = [(0.0, 0)]
-        while edge and seconds > 0 and len(self._rows) * self._moves.row_bytes < _MOST_BYTES / 2:
+        while edge and seconds > 0 and len(self._rows) * self.moves.row_bytes < _MOST_BYTES / 2:
             seconds -= self._take_in(edge, seconds / 2)
             try:
                 with patience(max(seconds / 4, 0.01)):
@@ -73,7 +70,7 @@ class Truncation:
 
     def _take_in(self, edge: list[tuple[float, int]], seconds: float) -> float:
         """`edge` is a heap of states, by minus the log chance to come there. Returns the work."""
-        each = _STATE_SECONDS + self._test_seconds + 2 * self._moves.row_seconds
+        each = _STATE_SECONDS + self.test_seconds + 2 * self.moves.row_seconds
         wanted = max(1, min(max(_FIRST_STATES, len(self._rows)), int(seconds / each)))
         taken = 0
         while edge and taken < wanted:
@@ -81,7 +78,7 @@ class Truncation:
             if number in self._rows or number in self._targets:
                 continue
             taken += 1
-            if self._is_target(self._keys[number]):
+            if self.is_target(self._keys[number]):
                 self._targets.add(number)
                 continue
             targets, logs, _ = self._rows[number] = self._row(self._keys[number])
@@ -92,10 +89,10 @@ class Truncation:
         return taken * each
 
     def _row(self, key: Key) -> tuple[Ints, Floats, float]:
-        row = self._moves.row(key, self._temperature)
+        row = self.moves.row(key, self.temperature)
         logs = row.log_factors.copy()
         dear = row.costs > 0
-        logs[dear] -= self._moves.scale.beta(self._temperature) * row.costs[dear]
+        logs[dear] -= self.moves.scale.beta(self.temperature) * row.costs[dear]
         possible = np.flatnonzero(logs > -math.inf)
         numbers = []
         for target in map(row.targets.__getitem__, possible):

@@ -9,9 +9,10 @@ import math
 
 import numpy as np
 
-from equisel.metastability.memory import Memory, new_memory
+from equisel.metastability.buffers import zeros
+from equisel.metastability.memory import Memory
 from equisel.metastability.rates import LEAST_CHANCE, Rates
-from equisel.metastability.trail import Trail, new_trail
+from equisel.metastability.trail import Trail
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import scalar_kernel
@@ -37,13 +38,13 @@ class Walker(Record):
     """The digests of the targets, in order."""
     better: float
     """A state of lower energy is a target too."""
-    totals: Floats
+    totals: Floats = zeros(4, float)
     """Weighted `STEPS`, the weights that `ARRIVED` and were `LOST` for good, and `MOVES` made."""
-    branches: Longs
+    branches: Longs = zeros((_MOST_BRANCHES, 3))
     """Each starts at `NODE`, with a move of `BAND` unless that is -1."""
-    weights: Floats
-    branch_count: Longs
-    latest: Longs
+    weights: Floats = zeros(_MOST_BRANCHES, float)
+    branch_count: Longs = zeros()
+    latest: Longs = zeros(KINDS)
     """By kind: the last branch of it."""
 
     def branch(self, first: int, kind: int, node: int, band: int, weight: float) -> None:
@@ -158,23 +159,6 @@ class Walker(Record):
             rates.refresh()
             here = memory.add(rates, node)
         self.totals[LOST] += share * unit
-
-
-def new_walker(rates: Rates, stream: Stream, goals: Longs, better: float, room: int) -> Walker:
-    """`room` is for the nodes of the trail."""
-    return Walker(
-        rates,
-        new_trail(len(rates.nearby), room),
-        new_memory(),
-        stream,
-        np.sort(goals),
-        float(better),
-        totals=np.zeros(4),
-        branches=np.zeros((_MOST_BRANCHES, 3), np.int64),
-        weights=np.zeros(_MOST_BRANCHES),
-        branch_count=np.zeros(1, np.int64),
-        latest=np.zeros(KINDS, np.int64),
-    )
 
 
 @scalar_kernel
