@@ -7,7 +7,6 @@ import numpy as np
 
 import equisel as es
 from equisel.studies.gibbs.annealing import by_annealing
-from equisel.studies.gibbs.result import Gibbs
 
 FIGURES = ("log_partition", "mean_potential", "mean_welfare", "at_optimum")
 
@@ -32,7 +31,7 @@ def coverage(games: int, seconds: float = 0.4) -> dict[str, list[float]]:
         game = narrow_game(seed)
         T = [0.3, 1, 2, 5][seed // 3 % 4]
         exact = es.gibbs(game, T)
-        guess = Gibbs(game, T, by_annealing(game, T, seconds, seed))
+        guess = by_annealing(game, T, seconds, seed)
         for name in FIGURES:
             if estimate := getattr(guess, name):
                 held[name].append(estimate.low <= getattr(exact, name) <= estimate.high)

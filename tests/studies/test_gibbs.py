@@ -13,7 +13,6 @@ from scipy import stats
 import equisel as es
 from benchmarks.gibbs import FIGURES, coverage
 from equisel.studies.gibbs.elimination import by_elimination
-from equisel.studies.gibbs.result import Gibbs
 
 
 def small_game(seed):
@@ -31,7 +30,7 @@ def small_game(seed):
 
 
 def eliminated(game, T):
-    return Gibbs(game, T, by_elimination(game, T, 10, 0))
+    return by_elimination(game, T, 10, 0)
 
 
 @settings(max_examples=20)

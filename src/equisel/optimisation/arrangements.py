@@ -1,5 +1,6 @@
 """The states that have given counts: like players can swap their actions."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -14,6 +15,23 @@ def arrangements(options: Options, counts: Longs, most: int) -> Ints:
     firsts = [options.vector(row) for row in counts[:most]]
     others = chain.from_iterable(_others(options, first) for first in firsts)
     return np.array(list(islice(chain(firsts, others), most)))
+
+
+def count_arrangements(options: Options, counts: Longs) -> int:
+    """The number of states that have these counts."""
+    crowds = [] if options.kinds is None else np.flatnonzero(options.sizes > 1).tolist()
+    starts = options.starts
+    return math.prod(multinomial(counts[starts[k] : starts[k + 1]].tolist()) for k in crowds)
+
+
+def multinomial(counts: list[int]) -> int:
+    """The number of ways to put that many distinct players on each action."""
+    ways = 1
+    placed = 0
+    for count in filter(None, counts):
+        placed += count
+        ways *= math.comb(placed, count)
+    return ways
 
 
 def _others(options: Options, first: Ints) -> Iterator[Ints]:

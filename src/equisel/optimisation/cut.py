@@ -27,12 +27,11 @@ def by_minimum_cut(attempt: Attempt, structure: Structure, box: Box) -> None:
         return
     factors = Factors(structure, box)
     players = len(factors.kinds)
-    if box.is_open.sum() != 2 * players:
-        return
-    if _ARC_SECONDS * (len(factors.edges) + players) > attempt.seconds:
+    cost = _ARC_SECONDS * (len(factors.edges) + players)
+    if box.is_open.sum() != 2 * players or cost > attempt.seconds:
         return
     sides = np.flatnonzero(box.is_open).reshape(-1, 2)
-    one, other = factors.variable[np.stack([pairs.one, pairs.other])[:, factors.edges]]
+    one, other = factors.ends[:, factors.edges]
 
     def term(a: int, b: int) -> Floats:
         rows = structure.rows[sides[one, a]], structure.rows[sides[other, b]]
@@ -41,7 +40,7 @@ def by_minimum_cut(attempt: Attempt, structure: Structure, box: Box) -> None:
     swapped = _balance(players, one, other, term(0, 0) - term(0, 1) + term(1, 1) - term(1, 0))
     if swapped is None:
         return
-    attempt.affords(_ARC_SECONDS * (len(factors.edges) + players))
+    attempt.affords(cost)
     sides[swapped] = sides[swapped, ::-1]
     # Doubled, so that the halves are whole. A pair that disagrees loses `bond`.
     bond = term(0, 0) - term(0, 1) + term(1, 1) - term(1, 0)

@@ -1,6 +1,5 @@
 """A structure as tables over its kinds, for the states inside a box."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -9,9 +8,10 @@ import numpy as np
 
 from equisel.games.structure import Structure
 from equisel.numerics.arrays import Floats, Longs
+from equisel.optimisation.arrangements import multinomial
 from equisel.optimisation.box import Box
+from equisel.optimisation.buckets import Scope, Table
 
-Scope = tuple[int, ...]
 _MOST_SPREADS = 2**22
 
 
@@ -62,13 +62,15 @@ class Factors:
         return numbers
 
     @cached_property
+    def ends(self) -> Longs:
+        """By side and edge: the variable there, or -1."""
+        pairs = self.structure.pairs
+        return self.variable[np.stack([pairs.one, pairs.other])] if pairs else np.zeros((2, 0), int)
+
+    @cached_property
     def edges(self) -> Longs:
         """Those with a variable at each end."""
-        pairs = self.structure.pairs
-        if pairs is None:
-            return np.zeros(0, dtype=np.int64)
-        is_open = (self.variable[pairs.one] >= 0) & (self.variable[pairs.other] >= 0)
-        return np.flatnonzero(is_open & (self.structure.weights != 0))
+        return np.flatnonzero((self.ends >= 0).all(axis=0) & (self.structure.weights != 0))
 
     @cached_property
     def uses(self) -> Longs:
@@ -80,10 +82,10 @@ class Factors:
         return uses[np.argsort(loads.resource[uses], kind="stable")]
 
     def scopes(self) -> Iterator[Scope]:
-        yield from self._edge_scopes
+        yield from map(tuple, self.ends[:, self.edges].T.tolist())
         yield from (scope for scope, _ in self._resources)
 
-    def tables(self) -> Iterator[tuple[Scope, Floats]]:
+    def tables(self) -> Iterator[Table]:
         structure, spreads = self.structure, self.spreads
         assert spreads is not None
         for variable, options in enumerate(self.open_options):
@@ -91,7 +93,7 @@ class Factors:
         if structure.pairs is not None:
             rows = [structure.rows[options] for options in self.open_options]
             weights = structure.weights[self.edges].tolist()
-            for (one, other), weight in zip(self._edge_scopes, weights, strict=True):
+            for one, other, weight in zip(*self.ends[:, self.edges].tolist(), weights, strict=True):
                 yield (one, other), weight * structure.pairs.table[rows[one][:, None], rows[other]]
         if (loads := structure.loads) is not None:
             fixed = loads.on(self.box.low)
@@ -102,32 +104,22 @@ class Factors:
                 parts = (spreads[v] @ added[self.open_options[v]] for v in scope)
                 yield scope, loads.worth.at(reduce(np.add.outer, parts) + fixed[resource], resource)
 
-    def ways(self, variable: int) -> list[int] | None:
-        """By value: how many states it stands for; None where that is always one."""
-        options, kind = self.structure.options, self.kinds[variable]
-        if options.kinds is None or options.sizes[kind] == 1 or self.spreads is None:
-            return None
-        first, end = options.starts[kind : kind + 2]
-        counts = np.tile(self.box.low[first:end], (len(self.spreads[variable]), 1))
-        counts[:, self.open_options[variable] - first] += self.spreads[variable]
-        return [multinomial(row) for row in counts.tolist()]
+    def ways(self) -> Iterator[Table]:
+        """How many states each value stands for, unless that is always one."""
+        options = self.structure.options
+        for variable, kind in enumerate(self.kinds):
+            if self.spreads and options.kinds is not None and options.sizes[kind] > 1:
+                first, end = options.starts[kind : kind + 2]
+                counts = np.tile(self.box.low[first:end], (len(self.spreads[variable]), 1))
+                counts[:, self.open_options[variable] - first] += self.spreads[variable]
+                yield (variable,), np.array(list(map(multinomial, counts.tolist())), dtype=object)
 
     def counts(self, values: Longs) -> Longs:
         """For each row of values of the variables, the players on each option."""
         counts = np.tile(self.box.low, (len(values), 1))
-        for options, spreads, column in zip(
-            self.open_options, self.spreads or [], values.T, strict=True
-        ):
-            counts[:, options] += spreads[column]
+        for variable, spreads in enumerate(self.spreads or ()):
+            counts[:, self.open_options[variable]] += spreads[values[:, variable]]
         return counts
-
-    @cached_property
-    def _edge_scopes(self) -> list[Scope]:
-        pairs = self.structure.pairs
-        if pairs is None:
-            return []
-        ends = self.variable[np.stack([pairs.one, pairs.other])[:, self.edges]]
-        return list(map(tuple, ends.T.tolist()))
 
     @cached_property
     def _resources(self) -> list[tuple[Scope, Longs]]:
@@ -154,16 +146,6 @@ class Factors:
             added = structure.weights[edges, np.newaxis] * table[played[far[edges]]]
             np.add.at(by_row, self.variable[near[edges]], added)
         return structure.own + by_row[self.variable[options.kind], structure.rows]
-
-
-def multinomial(counts: list[int]) -> int:
-    """The number of ways to put that many distinct players on each action."""
-    ways = 1
-    placed = 0
-    for count in filter(None, counts):
-        placed += count
-        ways *= math.comb(placed, count)
-    return ways
 
 
 def _spreads(players: int, room: Longs) -> Longs | None:

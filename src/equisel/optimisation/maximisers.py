@@ -8,10 +8,9 @@ from equisel.games.arguments import require_game
 from equisel.games.game import Game
 from equisel.games.structure import Objective, require_objective
 from equisel.markov.states import State
-from equisel.optimisation.arrangements import arrangements
+from equisel.optimisation.arrangements import arrangements, count_arrangements
 from equisel.optimisation.attempt import Attempt
 from equisel.optimisation.box import confine
-from equisel.optimisation.factors import multinomial
 from equisel.optimisation.optimum import Optimum, reachable
 from equisel.optimisation.solve import solve
 
@@ -49,10 +48,4 @@ def _least_count(attempt: Attempt) -> int:
     counts = np.unique([options.counts(vector) for vector in attempt.best.values()], axis=0)
     for vector in arrangements(options, counts, attempt.most_kept):
         attempt.keep(vector)
-    total = 0
-    for row in counts:
-        ways = 1
-        for own in np.split(row, options.starts[1:-1]):
-            ways *= multinomial(own.tolist())
-        total += ways
-    return total
+    return sum(count_arrangements(options, row) for row in counts)

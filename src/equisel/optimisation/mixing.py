@@ -4,11 +4,11 @@ import numpy as np
 
 from equisel.games.structure import Structure
 from equisel.numerics.arrays import Floats, Longs
-from equisel.optimisation.arrangements import arrangements
+from equisel.optimisation.arrangements import arrangements, count_arrangements
 from equisel.optimisation.attempt import Attempt, rounding_error
 from equisel.optimisation.box import Box
-from equisel.optimisation.factors import multinomial
 
+_METHOD = "branch and bound"
 _ROUND_SECONDS = 3e-4
 _COUNT_SECONDS = 3e-7
 _ENTRY_SECONDS = 1e-8
@@ -39,11 +39,13 @@ def by_halving(attempt: Attempt, structure: Structure, share: float) -> None:
         values = structure.constant + (centre * (slopes + linear)).sum(axis=1) / 2
         attempt.offer(options.vector(centre[values.argmax()]))
         bounds = values + _greatest_rise(low - centre, high - centre, slopes, curvature)
-        attempt.limit(max(float(bounds.max()), attempt.value), "branch and bound", error)
+        attempt.limit(max(float(bounds.max()), attempt.value), _METHOD, error)
         is_kept = bounds + error >= attempt.value - attempt.tie
         low, high, values = low[is_kept], high[is_kept], values[is_kept]
         if (low == high).all():
-            _settle(attempt, structure, low[values >= values.max() - attempt.tie])
+            best = low[values >= values.max() - attempt.tie]
+            number = sum(count_arrangements(options, counts) for counts in best)
+            attempt.settle(arrangements(options, best, attempt.most_kept), number, _METHOD)
             return
         cost = _ROUND_SECONDS + 2 * low.size * (_COUNT_SECONDS + _ENTRY_SECONDS * actions)
         is_too_much = cost > attempt.seconds - reserve or low.size * actions > _MOST_ENTRIES
@@ -51,12 +53,6 @@ def by_halving(attempt: Attempt, structure: Structure, share: float) -> None:
             return
         attempt.affords(cost)
         low, high = _halved(low, high)
-
-
-def _settle(attempt: Attempt, structure: Structure, counts: Longs) -> None:
-    options = structure.options
-    number = len(counts) if options.kinds is None else sum(map(multinomial, counts.tolist()))
-    attempt.settle(arrangements(options, counts, attempt.most_kept), number, "branch and bound")
 
 
 def _tightened(low: Longs, high: Longs, players: int) -> tuple[Longs, Longs]:

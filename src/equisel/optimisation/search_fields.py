@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int, trailing_zeros
-from equisel.numerics.jit import kernel, scalar_kernel
+from equisel.numerics.jit import kernel
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.numerics.simd import LANES, broadcast, load, store
@@ -30,25 +30,30 @@ class Fields(Record):
     neighbours: NDArray[np.uint32]
     weights: Floats
     state: Ints
+    best: Ints
+    values: Floats
+    """The objective at `state` and at `best`."""
+    noise: Floats
+    """Exponential variates."""
     fields: Floats
 
     def width(self) -> int:
         """The looks in one visit."""
         raise NotImplementedError
 
-    def visit(self, player: int, noise: Floats, place: int, heat: float, least: float) -> float:
+    def visit(self, player: int, place: int, heat: float, least: float) -> float:
         """Perhaps move, if that gains over `least` with its bonus. Returns the gain, or NaN."""
         raise NotImplementedError
 
-    def restless(self, first: int, noise: Floats, place: int, heat: float, least: float) -> int:
+    def restless(self, first: int, place: int, heat: float, least: float) -> int:
         """A bit for each player of a whole block, which is clear if a visit now would not move.
 
         It has no branch, so it is done in vectors. Most players then need no visit.
         """
         raise NotImplementedError
 
-    def spread(self, player: int) -> None:
-        """Add to its neighbours' fields what the player's state does."""
+    def take(self, worth: Floats) -> None:
+        """Set the fields from what each row is worth to each player. Called in Python only."""
         raise NotImplementedError
 
     def updates(self) -> int:
@@ -62,32 +67,28 @@ class BinaryFields(Fields):
     def width(self) -> int:
         return 1
 
-    def visit(self, player: int, noise: Floats, place: int, heat: float, least: float) -> float:
+    def visit(self, player: int, place: int, heat: float, least: float) -> float:
         sign = 1.0 - 2.0 * self.state[np.uint64(player)]
         gain = sign * self.fields[np.uint64(player)]
         # A player with one action has a gain of -inf.
-        if gain + heat * noise[np.uint64(place)] <= least:
+        if gain + heat * self.noise[np.uint64(place)] <= least:
             return np.nan
         self.state[np.uint64(player)] ^= 1
-        self.add(player, sign)
+        first = np.uint64(self.starts[np.uint64(player)])
+        for edge in range(first, np.uint64(self.starts[np.uint64(player + 1)])):
+            self.fields[self.neighbours[edge]] += sign * self.weights[edge]
         return gain
 
-    def restless(self, first: int, noise: Floats, place: int, heat: float, least: float) -> int:
+    def restless(self, first: int, place: int, heat: float, least: float) -> int:
         bits = 0
         for lane in range(BLOCK):
             player = np.uint64(first + lane)
             gain = -self.fields[player] if self.state[player] else self.fields[player]
-            bits |= as_int(gain + heat * noise[np.uint64(place + lane)] > least) << lane
+            bits |= as_int(gain + heat * self.noise[np.uint64(place + lane)] > least) << lane
         return bits
 
-    def spread(self, player: int) -> None:
-        if self.state[player]:
-            self.add(player, 1.0)
-
-    def add(self, player: int, sign: float) -> None:
-        first = np.uint64(self.starts[np.uint64(player)])
-        for edge in range(first, np.uint64(self.starts[np.uint64(player + 1)])):
-            self.fields[self.neighbours[edge]] += sign * self.weights[edge]
+    def take(self, worth: Floats) -> None:
+        self.fields[:] = worth[:, 1] - worth[:, 0]
 
 
 class TableFields(Fields):
@@ -96,21 +97,21 @@ class TableFields(Fields):
     flat: Floats
     """The same fields, by player and row."""
     table: Floats
-    """By row, block and lane. It is symmetric, and has a last row of zeros."""
+    """By row, block and lane. It is symmetric."""
 
     def width(self) -> int:
-        return len(self.table) - 1
+        return len(self.table)
 
     def updates(self) -> int:
         return 2 * self.table.shape[1]
 
-    def visit(self, player: int, noise: Floats, place: int, heat: float, least: float) -> float:
+    def visit(self, player: int, place: int, heat: float, least: float) -> float:
         own = as_int(np.uint32(self.state[np.uint64(player)]))
         staying = self.flat[np.uint64(player), own]
         self.flat[np.uint64(player), own] = -np.inf
         best, chosen = staying + least, own
         for row in range(self.width()):
-            worth = self.flat[np.uint64(player), row] + heat * noise[np.uint64(place + row)]
+            worth = self.flat[np.uint64(player), row] + heat * self.noise[np.uint64(place + row)]
             if worth > best:
                 best, chosen = worth, row
         self.flat[np.uint64(player), own] = staying
@@ -120,23 +121,23 @@ class TableFields(Fields):
         self.add(player, own, chosen)
         return self.flat[player, chosen] - staying
 
-    def restless(self, first: int, noise: Floats, place: int, heat: float, least: float) -> int:
+    def restless(self, first: int, place: int, heat: float, least: float) -> int:
         bits = 0
         for number in range(BLOCK):
             player = np.uint64(first + number)
             own = np.uint64(np.uint32(self.state[player]))
             staying = self.flat[player, own] + least
             start = np.uint64(place + number * self.width())
-            better = -as_int(self.flat[player, own] + heat * noise[start + own] > staying)
+            better = -as_int(self.flat[player, own] + heat * self.noise[start + own] > staying)
             for block in range(np.uint64(self.table.shape[1])):
                 for lane in range(np.uint64(LANES)):
                     row = block * np.uint64(LANES) + lane
-                    better += self.flat[player, row] + heat * noise[start + row] > staying
+                    better += self.flat[player, row] + heat * self.noise[start + row] > staying
             bits |= as_int(better > 0) << number
         return bits
 
-    def spread(self, player: int) -> None:
-        self.add(player, self.width(), as_int(self.state[player]))
+    def take(self, worth: Floats) -> None:
+        self.flat[:, : self.width()] = worth
 
     def add(self, player: int, old: int, new: int) -> None:
         for block in range(self.table.shape[1]):
@@ -156,60 +157,37 @@ def in_lanes(rows: Floats, padding: float) -> Floats:
     return lanes
 
 
-@scalar_kernel
-def spread_all(fields: Fields) -> None:
-    for player in range(len(fields.state)):
-        fields.spread(player)
-
-
 @kernel
 def sweep(
-    fields: Fields,
-    values: Floats,
-    best: Ints,
-    draws: Stream,
-    noise: Floats,
-    heat: float,
-    least: float,
-    seconds: float,
+    fields: Fields, draws: Stream, heat: float, least: float, seconds: float
 ) -> tuple[float, bool]:
     """Visit all the players in turn until the work is done or, with no heat, until none moves.
 
-    `values` are the objective now and at `best`. Returns the work, and whether all stayed.
+    Returns the work, and whether all stayed.
     """
     players, width = len(fields.state), fields.width()
-    value, work, moves = values[0], 0.0, 1
+    value, work, moves = fields.values[0], 0.0, 1
     while work < seconds and (moves > 0 or heat > 0):
         moves = edges = 0
         for first in range(0, players, BLOCK):
-            place = draws.below(len(noise) - BLOCK * width - LANES)
+            place = draws.below(len(fields.noise) - BLOCK * width - LANES)
             if first + BLOCK <= players:
-                bits = fields.restless(first, noise, place, heat, least)
+                bits = fields.restless(first, place, heat, least)
             else:
                 bits = (1 << players - first) - 1
             while bits:
                 lane = trailing_zeros(bits)
                 bits &= bits - 1
                 player = first + lane
-                gain = fields.visit(player, noise, place + lane * width, heat, least)
+                gain = fields.visit(player, place + lane * width, heat, least)
                 if not np.isnan(gain):
                     value += gain
                     moves += 1
                     edges += fields.starts[player + 1] - fields.starts[player]
         work += _MOVE * (1 + moves) + LOOK * players * width + _UPDATE * edges * fields.updates()
-        if value > values[1]:
-            values[1] = value
+        if value > fields.values[1]:
+            fields.values[1] = value
             for player in range(players):
-                best[player] = fields.state[player]
-    values[0] = value
+                fields.best[player] = fields.state[player]
+    fields.values[0] = value
     return work, moves == 0
-
-
-@scalar_kernel
-def list_both_ways(one: Longs, other: Longs, weights: Floats, fields: Fields) -> None:
-    """Fill in the edges. `starts` comes in as where each player's edges end."""
-    for edge in range(len(one)):
-        for source, target in ((one[edge], other[edge]), (other[edge], one[edge])):
-            fields.starts[source] -= 1
-            fields.neighbours[fields.starts[source]] = target
-            fields.weights[fields.starts[source]] = weights[edge]

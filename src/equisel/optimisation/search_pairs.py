@@ -1,9 +1,10 @@
 """A walk through the states of a game whose objective is a sum over players and edges."""
 
 import numpy as np
+from scipy import sparse
 
 from equisel.games.game import Game
-from equisel.games.structure import Objective, Pairs, Structure
+from equisel.games.structure import Objective, Structure
 from equisel.numerics.arrays import Bools, Floats, Ints, row_starts
 from equisel.numerics.random import stream
 from equisel.optimisation.search_fields import (
@@ -13,8 +14,6 @@ from equisel.optimisation.search_fields import (
     Fields,
     TableFields,
     in_lanes,
-    list_both_ways,
-    spread_all,
     sweep,
 )
 from equisel.optimisation.search_plan import Walk
@@ -36,18 +35,15 @@ def pair_walk(game: Game, of: Objective, allowed: Bools | None, seed: int | None
         return None
     if len(kinds) * len(table) > _MOST_FIELDS or not np.array_equal(table, table.T):
         return None
-    return PairWalk(structure, structure.pairs, game.scale_of(of).tolerance, allowed, seed)
+    return PairWalk(structure, game.scale_of(of).tolerance, allowed, seed)
 
 
 class PairWalk(Walk):
     def __init__(
-        self,
-        structure: Structure,
-        pairs: Pairs,
-        tolerance: float,
-        allowed: Bools | None,
-        seed: int | None,
+        self, structure: Structure, tolerance: float, allowed: Bools | None, seed: int | None
     ) -> None:
+        pairs = structure.pairs
+        assert pairs is not None
         generator = np.random.default_rng(seed)
         options, players = structure.options, len(structure.options.sizes)
         actions = np.arange(len(options)) - options.starts[options.kind]
@@ -55,34 +51,49 @@ class PairWalk(Walk):
         if allowed is not None:
             usable = usable[allowed[options.kind, actions]]
         places = options.kind[usable], structure.rows[usable]
-        own = np.full((players, len(pairs.table)), -np.inf)
-        own[places] = structure.own[usable]
-        self._actions = np.zeros(own.shape, np.int32)
+        self._own = np.full((players, len(pairs.table)), -np.inf)
+        self._own[places] = structure.own[usable]
+        self._actions = np.zeros(self._own.shape, np.int32)
         self._actions[places] = actions[usable]
+        self._table = pairs.table
+        one_way = sparse.csr_array(
+            (structure.weights, (pairs.one, pairs.other)), (players, players)
+        )
+        self._graph = one_way + one_way.T
 
         firsts = row_starts(places[0], players)
         start = usable[generator.integers(firsts[:-1], firsts[1:])]
-        self._best_rows = structure.rows[start].astype(np.int32)
-        self._fields = _new_fields(pairs, structure.weights, own)
-        self._unmoved = self._fields.fields.copy()
-        self._values = np.full(2, structure.value(np.bincount(start, minlength=len(options))))
-        self._noise = generator.standard_exponential(_VARIATES + BLOCK * len(pairs.table))
+        rows = np.tile(structure.rows[start].astype(np.int32), (2, 1))
+        values = np.full(2, structure.value(np.bincount(start, minlength=len(options))))
+        noise = generator.standard_exponential(_VARIATES + BLOCK * len(pairs.table))
+        self._fields = self._new_fields(rows[0], rows[1], values, noise)
         self._draws = stream(seed)
         self._tolerance = tolerance
-        self.value = self._values[:1]
-        self.best_value = self._values[1:]
+        self.value = values[:1]
+        self.best_value = values[1:]
         self.sweep_seconds = LOOK * (players * self._fields.width() + len(pairs.one))
         self.return_to_best()
 
+    def _new_fields(self, state: Ints, best: Ints, values: Floats, noise: Floats) -> Fields:
+        graph = self._graph
+        table = self._table
+        edges = graph.indptr.astype(np.int64), graph.indices.astype(np.uint32)
+        if len(table) == 2:
+            weights = graph.data * np.diff(table[1] - table[0])
+            return BinaryFields(*edges, weights, state, best, values, noise, np.zeros(len(state)))
+        lanes = in_lanes(self._own, -np.inf)
+        tables = lanes, lanes.reshape(len(state), -1), in_lanes(table, 0.0)
+        return TableFields(*edges, graph.data, state, best, values, noise, *tables)
+
     @property
     def best_state(self) -> Ints:  # type: ignore[override]
-        return self._actions[np.arange(len(self._actions)), self._best_rows]
+        return self._actions[np.arange(len(self._actions)), self._fields.best]
 
     def wander(self, temperature: float, seconds: float) -> float:
-        return self._sweep(min(temperature, _HOTTEST), 0.0, seconds)[0]
+        return sweep(self._fields, self._draws, min(temperature, _HOTTEST), 0.0, seconds)[0]
 
     def climb(self, seconds: float) -> tuple[float, bool]:
-        return self._sweep(0.0, self._tolerance, seconds)
+        return sweep(self._fields, self._draws, 0.0, self._tolerance, seconds)
 
     def losses(self) -> tuple[Floats, float]:
         fields = self._fields
@@ -94,31 +105,6 @@ class PairWalk(Walk):
         return losses[np.isfinite(losses) & (np.abs(losses) > self._tolerance)], 1 / len(losses)
 
     def return_to_best(self) -> None:
-        self._fields.state[:] = self._best_rows
-        self._fields.fields[:] = self._unmoved
+        self._fields.state[:] = self._fields.best
+        self._fields.take(self._own + self._graph @ self._table[self._fields.best])
         self.value[:] = self.best_value
-        spread_all(self._fields)
-
-    def _sweep(self, heat: float, least: float, seconds: float) -> tuple[float, bool]:
-        kept = self._fields, self._values, self._best_rows, self._draws, self._noise
-        return sweep(*kept, heat, least, seconds)
-
-
-def _new_fields(pairs: Pairs, weights: Floats, own: Floats) -> Fields:
-    """Before any player's state is spread. `own` is by player and row."""
-    table, players = pairs.table, len(own)
-    ends = np.concatenate([pairs.one, pairs.other])
-    starts = np.bincount(ends, minlength=players + 1).cumsum()
-    graph = starts, np.empty(len(ends), np.uint32), np.empty(len(ends)), np.zeros(players, np.int32)
-    fields: Fields
-    if len(table) == 2:
-        slopes = table[1] - table[0]
-        strengths = np.bincount(ends, np.concatenate([weights, weights]), players)
-        fields = BinaryFields(*graph, own[:, 1] - own[:, 0] + slopes[0] * strengths)
-        weights = weights * (slopes[1] - slopes[0])
-    else:
-        lanes = in_lanes(own, -np.inf)
-        rows = in_lanes(np.vstack([table, np.zeros(len(table))]), 0.0)
-        fields = TableFields(*graph, lanes, lanes.reshape(players, -1), rows)
-    list_both_ways(pairs.one, pairs.other, weights, fields)
-    return fields

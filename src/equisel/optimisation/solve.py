@@ -1,7 +1,5 @@
 """The methods for an optimum, cheapest first, until one of them proves it."""
 
-import math
-
 import numpy as np
 
 from equisel.errors import InputError
@@ -131,11 +129,9 @@ def _glance(attempt: Attempt) -> None:
 
 def _by_search(attempt: Attempt, seconds: float) -> None:
     attempt.affords(seconds)
-    target = (
-        attempt.scale.value(attempt.bound - attempt.tie) if attempt.bound < math.inf else math.inf
-    )
-    game, of = attempt.game, attempt.of
-    attempt.offer(search(game, of, max(seconds, 1e-4), attempt.seed, attempt.allowed, target))
+    target = attempt.scale.value(attempt.bound - attempt.tie)
+    seconds = max(seconds, 1e-4)
+    attempt.offer(search(attempt.game, attempt.of, seconds, attempt.seed, attempt.allowed, target))
 
 
 def _by_listing(attempt: Attempt) -> None:

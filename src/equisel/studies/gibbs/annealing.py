@@ -22,7 +22,7 @@ from equisel.rules.log_linear import LogLinear
 from equisel.simulation.runs import Runs
 from equisel.simulation.simulate import simulate
 from equisel.studies.gibbs.listing import on_options
-from equisel.studies.gibbs.result import Summary
+from equisel.studies.gibbs.result import Gibbs
 from equisel.studies.mistakes import typical_loss
 from equisel.studies.trials import Trials
 from equisel.studies.yardstick import yardstick_of
@@ -48,14 +48,15 @@ class _Stages(Schedule):
         return np.array(self.held)[(clock // (steps // len(self.held))).astype(np.int64)]
 
 
-def by_annealing(game: Game, T: float, seconds: float, seed: int) -> Summary:
+def by_annealing(game: Game, T: float, seconds: float, seed: int) -> Gibbs:
     game = game.named(game.title, None)
     best = yardstick_of(game, seconds / 4, seed)
     with patience(seconds / 4):
         top = optimum(game, "potential", seed=seed).state
     trials = Trials(best, seconds / 2, seed)
+    rule = LogLinear()
     players = game.states.players
-    steps = trials.affordable_steps(LogLinear(), trials.seconds / (4 * _RUNS))
+    steps = trials.affordable_steps(rule, trials.seconds / (4 * _RUNS))
     stage = max(1, min(steps, _MOST_ROUNDS * players) // (2 * _STAGES))
     holding = np.full(_STAGES, T)
     hottest = _HOTTEST * typical_loss(game)
@@ -65,17 +66,9 @@ def by_annealing(game: Game, T: float, seconds: float, seed: int) -> Summary:
     def play(start: State, held: list[Floats], ends: Floats, *record: str) -> Runs:
         schedule = _Stages(tuple(np.concatenate(held).tolist()))
         steps = stage * len(schedule.held)
-        return simulate(
-            game,
-            LogLinear(),
-            schedule,
-            steps,
-            start,
-            _RUNS,
-            trials.new_seed(),
-            record=record,
-            times=stage * ends,
-        )
+        times = stage * ends
+        seed = trials.new_seed()
+        return simulate(game, rule, schedule, steps, start, _RUNS, seed, record=record, times=times)
 
     # Past the first `_STAGES` stages, each run has forgotten as much of its start as it will.
     marks = int(np.clip(_MOST_RECORDED // (_RUNS * len(game.shape)), 2, _STAGES))
@@ -100,15 +93,17 @@ def by_annealing(game: Game, T: float, seconds: float, seed: int) -> Summary:
 
     there = [best.has_come(side.recorded["welfare"], 1.0) @ weights for side in sides]
     shares = [[on_options(options, x, weights) for x in side.recorded["states"]] for side in sides]
-    return Summary(
+    return Gibbs(
+        game,
+        T,
         method="annealing",
         log_partition=_log_partition(options, down, up @ rises[::-1]),
         mean_potential=mean("potential"),
         mean_welfare=mean("welfare"),
-        at_optimum=_estimate(_span(there, 1.0, len(later)).clip(0, 1)) if best.proved else None,
-        options=options,
-        shares=_span(list(map(np.array, shares)), 1.0, len(later)).clip(0, 1),
-        sampler=None,
+        _at_optimum=_estimate(_span(there, 1.0, len(later)).clip(0, 1)) if best.proved else None,
+        _options=options,
+        _shares=_span(list(map(np.array, shares)), 1.0, len(later)).clip(0, 1),
+        _sampler=None,
     )
 
 

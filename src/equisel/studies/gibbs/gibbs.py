@@ -1,5 +1,7 @@
 """The long-run law of log-linear learning in an exact potential game of any size."""
 
+from dataclasses import replace
+
 from equisel.errors import InputError
 from equisel.games.arguments import require_game
 from equisel.games.game import Game
@@ -57,9 +59,9 @@ def gibbs(game: Game, T: float | None = None, *, eps: float | None = None, seed:
     if not free.knows_potential():
         # This raises, with a witness, if there is none.
         free.potential(free.states.take([0])[0])
-    summary = None
+    law = None
     if free.listing_seconds() > _QUICK_LISTING:
-        summary = by_elimination(free, temperature, seconds, seed)
-    if summary is None and (free.listing_seconds() <= seconds or not free.knows_potential()):
-        summary = by_listing(free, temperature)
-    return Gibbs(game, temperature, summary or by_annealing(free, temperature, seconds, seed))
+        law = by_elimination(free, temperature, seconds, seed)
+    if law is None and (free.listing_seconds() <= seconds or not free.knows_potential()):
+        law = by_listing(free, temperature)
+    return replace(law or by_annealing(free, temperature, seconds, seed), game=game)

@@ -11,22 +11,19 @@ from equisel.games.space import GameSpace
 from equisel.games.structure import Options
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.ticks import Scale
-from equisel.studies.gibbs.result import Summary
+from equisel.studies.gibbs.result import Gibbs
 
 _BATCH = 2**16
 
 
-def by_listing(game: Game, T: float) -> Summary:
+def by_listing(game: Game, T: float) -> Gibbs:
     from scipy.special import logsumexp
 
     states = game.states
     options = Options.of(states)
     ticks, scale = game.objective_ticks("potential")
     top = float(ticks.max())
-    batches = [
-        np.arange(first, min(first + _BATCH, states.size))
-        for first in range(0, states.size, _BATCH)
-    ]
+    batches = np.split(np.arange(states.size), range(_BATCH, states.size, _BATCH))
     logs = log_weights(ticks - top, scale, T)
     if options.kinds is None:
         counts = (states.vectors(batch) for batch in batches)
@@ -34,15 +31,17 @@ def by_listing(game: Game, T: float) -> Summary:
     total = float(logsumexp(logs))
     masses = np.exp(logs - total)
     shares = sum(on_options(options, states.vectors(batch), masses[batch]) for batch in batches)
-    return Summary(
+    return Gibbs(
+        game,
+        T,
         method="listing",
-        log_partition=Estimate(scale.value(top) / T + total),
-        mean_potential=Estimate(scale.value(float(masses @ ticks))),
-        mean_welfare=Estimate(float(masses @ game.welfares())),
-        at_optimum=Estimate.from_log(float(logsumexp(logs[game.optimum_mask()])) - total),
-        options=options,
-        shares=np.array([shares]),
-        sampler=partial(_draw, states, masses),
+        log_partition=scale.value(top) / T + total,
+        mean_potential=scale.value(float(masses @ ticks)),
+        mean_welfare=float(masses @ game.welfares()),
+        _at_optimum=Estimate.from_log(float(logsumexp(logs[game.optimum_mask()])) - total),
+        _options=options,
+        _shares=np.array([shares]),
+        _sampler=partial(_draw, states, masses),
     )
 
 
