@@ -20,15 +20,6 @@ def test_finds_the_best_welfare_of_random_tables(seed):
     assert state_found(game, seed=seed) == np.unravel_index(total.argmax(), total.shape)
 
 
-def test_finds_the_top_of_a_potential_that_the_game_does_not_know():
-    generator = np.random.default_rng(1)
-    phi = generator.permutation(120).reshape(4, 5, 6)
-    others = [generator.integers(500, size=phi.sum(i, keepdims=True).shape) for i in range(3)]
-    game = es.games.normal_form([phi + extra for extra in others])
-    assert not game.knows_potential()
-    assert phi[state_found(game, "potential")] == 119
-
-
 def test_uses_only_allowed_actions_and_ignores_constrained_moves():
     generator = np.random.default_rng(2)
     phi = generator.permutation(125).reshape(5, 5, 5)

@@ -32,7 +32,7 @@ def search(
     ----------
     game : Game
     of : {"welfare", "potential"}
-        The potential must exist. The game need not know it.
+        The game must know its potential.
     seconds : float
         The work allowed, which is counted and never timed. The state is a local optimum unless
         this is too little for even that.
@@ -44,7 +44,7 @@ def search(
     """
     game = _holder(game, of)
     walk = pair_walk(game, of, allowed, seed) or GameWalk(game, of, allowed, seed)
-    level = target / float(game.scale_of(of).unit) if walk.knows_value else math.inf
+    level = target / float(game.scale_of(of).unit)
     if walk.sweep_seconds > 0:
         with task("Searching", seconds) as advance:
             Annealing(walk, seconds, level, advance).run()

@@ -1,7 +1,5 @@
 """The moves of a search through any game, and what each adds to the objective."""
 
-import math
-
 import numpy as np
 
 from equisel.games.game import Game
@@ -25,7 +23,7 @@ class Moves(Record):
     """The objective now, in ticks."""
 
     def objective(self) -> float:
-        """From the state alone, or NaN where only its differences are known."""
+        """From the state alone."""
         raise NotImplementedError
 
     def is_open(self, mover: int, action: int) -> bool:
@@ -89,12 +87,6 @@ class CountMoves(Moves):
         return self.play.state[mover] > 0
 
     def attempt(self, mover: int, action: int, size: int) -> float:
-        if not self.of_welfare and math.isnan(self.play.potential()):
-            own = self.play.payoff(mover, self.play.action(mover))
-            gain = self.play.payoff(mover, action) - own
-            self.last[0] = 1
-            self.transfer(mover, self.other_entry(mover, action))
-            return self.value[0] + gain
         self.last[0] = min(as_int(self.play.state[mover]), 1 << 2 * size)
         self.transfer(mover, self.other_entry(mover, action))
         return self.objective()

@@ -37,8 +37,6 @@ class Walk:
     best_state: Ints
     sweep_seconds: float
     """The work of trying every move once."""
-    knows_value: bool = True
-    """False where values are known only up to a constant."""
 
     def wander(self, temperature: float, seconds: float) -> float:
         """Move at a temperature for about this much work, and return the work done."""

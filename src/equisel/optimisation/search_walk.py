@@ -51,7 +51,7 @@ class GameWalk(Walk):
         self._gains = np.zeros(min(self._sweep, _LOSSES_SAMPLED))
         self._position = 0
         self._quiet = 0
-        self.knows_value = _restart(moves)
+        _restart(moves)
         self.sweep_seconds = self._sweep * self._cost
         state = moves.play.state
         notes = np.zeros(len(state), np.bool_), np.zeros_like(state), np.zeros(1, np.int64)
@@ -77,7 +77,6 @@ class GameWalk(Walk):
 
     def return_to_best(self) -> None:
         self._moves.play.state[:] = self.best_state
-        self.value[:] = self.best_value
         self._quiet = 0
         _restart(self._moves)
 
@@ -90,13 +89,10 @@ class GameWalk(Walk):
 
 
 @scalar_kernel
-def _restart(moves: Moves) -> bool:
-    """Take up a state that was written. Returns whether its objective is known."""
+def _restart(moves: Moves) -> None:
+    """Take up a state that was written."""
     moves.play.reset()
-    value = moves.objective()
-    if not math.isnan(value):
-        moves.value[0] = value
-    return not math.isnan(value)
+    moves.value[0] = moves.objective()
 
 
 @scalar_kernel

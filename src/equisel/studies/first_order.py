@@ -32,6 +32,7 @@ from equisel.rules.log_linear import LogLinear
 from equisel.rules.metropolis import Metropolis
 from equisel.rules.names import Rules, parse_rules, place_of
 from equisel.rules.rule import Rule
+from equisel.studies.results import plain_fields
 from equisel.studies.setting import starting_at
 from equisel.studies.side_by_side import side_by_side
 
@@ -75,9 +76,7 @@ class Approach:
             "worst_time": float(np.max(self.times)),
             "k0": self.k0,
             "longest": float(np.max(self.longest)),
-            "gamma": self.gamma,
-            "bound": self.bound,
-            "log_bound": self.log_bound,
+            **plain_fields(self, "gamma", "bound", "log_bound"),
         }
 
 
@@ -118,9 +117,7 @@ class FirstOrder(Result):
             "unit": "steps",
             "start": self.start,
             "rules": [approach.to_dict() for approach in self.approaches],
-            "fewest_actions": self.fewest_actions,
-            "ratio": self.ratio,
-            "condition": self.condition,
+            **plain_fields(self, "fewest_actions", "ratio", "condition"),
             "undefined": self.undefined or None,
         }
 
@@ -137,20 +134,19 @@ class FirstOrder(Result):
         for key, caption in captions.items():
             as_text = format_log if key == "log_bound" else format_number
             rows.append([caption, *(as_text(column[key]) for column in columns)])
-        return f"To a Nash equilibrium, without noise:\n{format_table(rows)}\n{self._verdict()}"
+        verdict = paragraph(self._verdict())
+        return f"To a Nash equilibrium, without noise:\n{format_table(rows)}\n{verdict}"
 
     def _verdict(self) -> str:
         if self.ratio is None:
-            return paragraph(f"The terms of Theorem 6.2 are undefined: {self.undefined}.")
+            return f"The terms of Theorem 6.2 are undefined: {self.undefined}."
         facts = (
             f"its ratio is {format_number(self.ratio)}, and every player has at least "
             f"{plural(self.fewest_actions, 'action')}"
         )
         if self.condition:
-            return paragraph(
-                f"Theorem 6.2 shows log-linear to be faster from every start: {facts}."
-            )
-        return paragraph(f"Theorem 6.2 does not say which rule is faster: {facts}.")
+            return f"Theorem 6.2 shows log-linear to be faster from every start: {facts}."
+        return f"Theorem 6.2 does not say which rule is faster: {facts}."
 
 
 def first_order(game: Game, rules: Rules = None, start: State = None) -> FirstOrder:

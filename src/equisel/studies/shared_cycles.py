@@ -75,9 +75,8 @@ class SharedCycles(Result):
         first, *others = (found.nesting for found in hierarchies)
         numbers = np.stack([np.arange(first.root + 1), *(_matches(first, one) for one in others)])
         numbers = numbers[:, (numbers >= 0).all(axis=0)]
-        self._numbers = numbers[
-            :, np.lexsort((first.earliest[numbers[0]], first.order[numbers[0]]))
-        ]
+        order = np.lexsort((first.earliest[numbers[0]], first.order[numbers[0]]))
+        self._numbers = numbers[:, order]
 
     @property
     def exit_heights(self) -> Floats:
@@ -95,9 +94,8 @@ class SharedCycles(Result):
     @property
     def identical(self) -> bool:
         """Whether the rules have all the same cycles, with the same heights."""
-        return (
-            all(len(found) == len(self) for found in self.hierarchies) and not self._differ().any()
-        )
+        are_all_shared = all(len(found) == len(self) for found in self.hierarchies)
+        return are_all_shared and not self._differ().any()
 
     def _differ(self) -> Any:
         scales = [found.nesting.scale for found in self.hierarchies]

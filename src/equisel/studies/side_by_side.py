@@ -37,12 +37,7 @@ def side_by_side(
     except TooLargeError:
         at_once = 1
     if at_once < 2 or most < _FEWEST_MOVES:
-        with task(description, len(items)) as advance:
-            values = []
-            for item in items:
-                values.append(function(item))
-                advance(1)
-            return values
+        return in_turn(function, items, description)
 
     def work(_: None, item: _Item) -> _Value:
         # A solver hears of Ctrl-C where it reports its progress.
@@ -53,3 +48,15 @@ def side_by_side(
         return map_jobs(work, None, items, threads, description=description)
     except Interrupted:
         raise KeyboardInterrupt from None
+
+
+def in_turn(
+    function: Callable[[_Item], _Value], items: Sequence[_Item], description: str
+) -> list[_Value]:
+    """``[function(item) for item in items]``, with its progress."""
+    values = []
+    with task(description, len(items)) as advance:
+        for item in items:
+            values.append(function(item))
+            advance(1)
+    return values

@@ -22,6 +22,7 @@ from equisel.progress import task
 from equisel.rules.rule import Rule
 from equisel.simulation.plan import MOST_STEPS
 from equisel.simulation.simulate import simulate
+from equisel.studies.results import plain_fields
 from equisel.studies.trials import Sample, Trials, round_steps
 from equisel.studies.yardstick import Yardstick
 
@@ -90,14 +91,9 @@ class Trap:
 
     def to_dict(self) -> dict[str, Any]:
         """The trap as plain Python values."""
-        way = {name: getattr(self.escape, name) for name in ("low", "high", "steps", "movers")}
-        names = ("state", "welfare", "shortfall", "runs", "among")
-        times = {"holds": self.holds, "median_hold": self.median_hold}
-        return {
-            **{name: getattr(self, name) for name in names},
-            **{name: time and time.to_dict() for name, time in times.items()},
-            "escape": way,
-        }
+        way = plain_fields(self.escape, "low", "high", "steps", "movers")
+        names = "state", "welfare", "shortfall", "runs", "among", "holds", "median_hold"
+        return plain_fields(self, *names) | {"escape": way}
 
 
 def format_difference(best: Yardstick, state: State) -> str:

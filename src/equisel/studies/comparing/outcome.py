@@ -9,6 +9,7 @@ from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import State
 from equisel.markov.zero_noise.cycle import Cycle
 from equisel.rules.rule import Rule
+from equisel.studies.results import plain_fields
 from equisel.studies.traps import Trap
 from equisel.studies.tuning.candidate import Candidate
 
@@ -116,18 +117,11 @@ class Outcome:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        firsts = [
-            {"state": x.state, "probability": x.probability.to_dict(), "welfare": x.welfare}
-            for x in self.first_equilibria
-        ]
         return {
             "rule": self.rule.name,
-            "stable": self.stable,
-            "stable_count": self.stable_count,
-            "stable_are_counted": self.stable_are_counted,
-            **{name: value and value.to_dict() for name, value in self.measures().items()},
+            **plain_fields(self, "stable", "stable_count", "stable_are_counted", *MEASURES),
             "first_welfare_spread": self.first_welfare_spread,
-            "first_equilibria": firsts,
+            "first_equilibria": [plain_fields(x, *vars(x)) for x in self.first_equilibria],
             "unlisted_first_chance": self.unlisted_first_chance,
             "alternatives": [candidate.to_dict() for candidate in self.alternatives],
             "quicker": [

@@ -9,7 +9,7 @@ from equisel.rules.rule import Rule
 from equisel.studies.comparing.evidence import Evidence
 from equisel.studies.comparing.outcome import COMMON_MEASURES, Outcome
 from equisel.studies.comparing.text import comparison_text
-from equisel.studies.tabular import Tabular
+from equisel.studies.results import Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)

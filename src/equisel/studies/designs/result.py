@@ -8,7 +8,7 @@ from equisel.formatting import format_label
 from equisel.studies.comparing.result import columns_of
 from equisel.studies.designs.evidence import Design, DesignEvidence
 from equisel.studies.designs.text import designs_text, verdict
-from equisel.studies.tabular import Tabular
+from equisel.studies.results import Tabular
 
 
 def unknown_design(name: object, names: list[str]) -> InputError:

@@ -11,8 +11,8 @@ from equisel.numerics.budget import allowed_seconds, patience
 from equisel.studies.designs.objective import best_of
 from equisel.studies.designs.result import unknown_design
 from equisel.studies.designs.text import format_names
+from equisel.studies.results import Tabular
 from equisel.studies.setting import PATIENCE, Setting
-from equisel.studies.tabular import Tabular
 from equisel.studies.tuning.candidate import Candidate, Goal
 from equisel.studies.tuning.result import Tuning
 from equisel.studies.tuning.tune import tune_rules

@@ -15,7 +15,7 @@ from equisel.games.structure import Options
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, read_only
 from equisel.numerics.limits import require_memory
-from equisel.studies.tabular import Tabular
+from equisel.studies.results import Tabular
 from equisel.validation import Seed, seed_of, whole_number
 
 Sampler = Callable[[int, np.random.Generator], Ints]

@@ -1,7 +1,8 @@
 """What a game's payoffs say before any rule is chosen."""
 
 from contextlib import suppress
-from typing import Any
+from fractions import Fraction
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from equisel.games.equilibria import improve
 from equisel.games.families.populations import PopulationsGame
 from equisel.games.four_cycles import sample_witness
 from equisel.games.game import Game
+from equisel.games.potential import Witness
 from equisel.games.potential_kinds import improvement_cycle, potential_weights
+from equisel.markov.states import State
+from equisel.numerics.arrays import Bools
 from equisel.numerics.budget import allowed_seconds, patience
 from equisel.numerics.limits import MOST_STATES
 from equisel.optimisation.maximisers import maximisers
@@ -23,6 +27,14 @@ _MOST_PAYOFFS = 10**8
 _SEARCH_PAYOFFS = 4 * 10**6
 _SEARCH_STARTS = 20
 _OPTIMUM_SECONDS = 8.0
+
+
+class _Potential(NamedTuple):
+    """The fields of an `Info` on its potential."""
+
+    kind: str
+    witness: Witness | None = None
+    weights: tuple[Fraction | float, ...] | None = None
 
 
 def info(game: Game, exhaustive: bool = False) -> Info:
@@ -50,14 +62,14 @@ def info(game: Game, exhaustive: bool = False) -> Info:
     game = require_game(game).listable()
     size = game.states.size
     if exhaustive or (size <= MOST_STATES and size * sum(game.shape) <= _MOST_PAYOFFS):
-        return Info(game, True, **_equilibria(game), **_potential(game))
-    return Info(game, False, **_found_equilibria(game), **_sampled_potential(game))
+        return _enumerated(game)
+    return _searched(game)
 
 
-def _potential(game: Game) -> dict[str, Any]:
+def _potential(game: Game) -> _Potential:
     square = game.potential_witness()
     if square is None:
-        return {"potential": "exact"}
+        return _Potential("exact")
     free = game.unconstrained()
     weights = None
     # In one population all players are alike, so no weights could differ.
@@ -69,52 +81,54 @@ def _potential(game: Game) -> dict[str, Any]:
         weights = potential_weights(*free.payoff_ticks())
         is_decided = True
     if weights is not None:
-        return {"potential": "weighted", "witness": square, "weights": tuple(weights)}
+        return _Potential("weighted", square, tuple(weights))
     if cycle := improvement_cycle(free.deviations):
-        return {"potential": "none", "witness": cycle}
-    return {"potential": "ordinal" if is_decided else "ordinal or weighted", "witness": square}
+        return _Potential("none", cycle)
+    return _Potential("ordinal" if is_decided else "ordinal or weighted", square)
 
 
-def _sampled_potential(game: Game) -> dict[str, Any]:
+def _sampled_potential(game: Game) -> _Potential:
     if game.knows_potential():
-        return {"potential": "exact"}
+        return _Potential("exact")
     sampled = sample_witness(game.unconstrained().play(), game.states, game.scale)
     if sampled is not None:
-        return {"potential": "none" if sampled[1] else "not exact", "witness": sampled[0]}
+        return _Potential("none" if sampled[1] else "not exact", sampled[0])
     # A family may know a witness that is too rare to be drawn.
     if type(game.unconstrained()).potential_witness is not Game.potential_witness:
         with suppress(TooLargeError):
             witness = game.unconstrained().potential_witness()
-            return {"potential": "not exact" if witness else "exact", "witness": witness}
-    return {"potential": "unknown"}
+            return _Potential("not exact" if witness else "exact", witness)
+    return _Potential("unknown")
 
 
-def _equilibria(game: Game) -> dict[str, Any]:
-    nash = game.nash_mask()
+def _enumerated(game: Game) -> Info:
     welfare = game.welfares()
 
-    def listing(mask: Any) -> Listing:
-        indices = np.flatnonzero(mask)
-        best_first = indices[np.argsort(-welfare[indices], kind="stable")]
-        return Listing(game.states, game.states.vectors(best_first), welfare[best_first])
+    def listing(mask: Bools) -> Listing:
+        return Listing(game.states, game.states.vectors(np.flatnonzero(mask)), welfare[mask])
 
-    facts: dict[str, Any] = {
-        "nash": listing(nash),
-        "strict": listing(game.nash_mask(strict=True)),
-        "optima": listing(game.optimum_mask()),
-        "local": listing(game.local_mask()) if game.is_constrained else None,
-        "payoff_dominant": payoff_dominant(game),
-        "risk_dominant": risk_dominant(game) if has_risk_dominance(game) else None,
-    }
-    for name in ("anarchy", "stability"):
+    def price(name: Literal["anarchy", "stability"]) -> Fraction | float | str:
         try:
-            facts[name] = game.price(name)
+            return game.price(name)
         except InputError as error:
-            facts[name] = str(error)
-    return facts
+            return str(error)
+
+    return Info(
+        game,
+        True,
+        *_potential(game),
+        nash=listing(game.nash_mask()),
+        strict=listing(game.nash_mask(strict=True)),
+        optima=listing(game.optimum_mask()),
+        local=listing(game.local_mask()) if game.is_constrained else None,
+        payoff_dominant=payoff_dominant(game),
+        risk_dominant=risk_dominant(game) if has_risk_dominance(game) else None,
+        anarchy=price("anarchy"),
+        stability=price("stability"),
+    )
 
 
-def _found_equilibria(game: Game) -> dict[str, Any]:
+def _searched(game: Game) -> Info:
     """By best replies from random starts, which are the same each time."""
     generator = np.random.default_rng(0)
     play = game.unconstrained().play()
@@ -134,15 +148,11 @@ def _found_equilibria(game: Game) -> dict[str, Any]:
         if sign <= 0:
             found[game.states.decode([play.state])[0]] = sign < 0
 
-    def listing(states: list[Any], welfare: list[float]) -> Listing:
-        order = np.argsort(np.negative(welfare), kind="stable")
+    def listing(states: list[State], welfare: float | None = None) -> Listing:
         vectors = np.array([game.states.encode(state) for state in states], dtype=np.int32)
-        return Listing(game.states, vectors[order], np.array(welfare)[order])
+        welfares = [game.welfare(state) if welfare is None else welfare for state in states]
+        return Listing(game.states, vectors, np.array(welfares))
 
-    strict = [state for state in found if found[state]]
-    return {
-        "nash": listing(list(found), list(map(game.welfare, found))),
-        "strict": listing(strict, list(map(game.welfare, strict))),
-        "optima": listing(optima, [best.optimum.value] * len(optima)) if is_whole else None,
-        "optimum": best.optimum,
-    }
+    equilibria = listing(list(found)), listing([state for state in found if found[state]])
+    whole = listing(optima, best.optimum.value) if is_whole else None
+    return Info(game, False, *_sampled_potential(game), *equilibria, whole, best.optimum)

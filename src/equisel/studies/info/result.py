@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from equisel.formatting import (
     cut_short,
     format_count,
@@ -24,6 +26,7 @@ from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, read_only
 from equisel.optimisation.optimum import Optimum
 from equisel.result import Result
+from equisel.studies.results import plain_fields
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,9 +49,10 @@ class Listing(Sequence[State]):
     """States, those of greatest welfare first. There can be millions, so they are held packed."""
 
     def __init__(self, states: GameSpace, vectors: Ints, welfare: Floats) -> None:
+        best_first = np.argsort(-welfare, kind="stable")
         self._states = states
-        self.vectors = read_only(vectors)
-        self.welfare = read_only(welfare)
+        self.vectors = read_only(vectors[best_first])
+        self.welfare = read_only(welfare[best_first])
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -60,6 +64,10 @@ class Listing(Sequence[State]):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self[:] == list(other)
+
+    def to_dict(self) -> dict[str, Any]:
+        welfare = self.welfare[:_SAVED].tolist()
+        return {"count": len(self), "states": self[:_SAVED], "welfare": welfare}
 
     def __repr__(self) -> str:
         return f"[{format_some(map(repr, self[:_SHOWN]), len(self))}]"
@@ -82,6 +90,9 @@ class Info(Result):
     """One of exact, weighted, ordinal and none; or, if not enumerated, "not exact" or unknown.
 
     Where several kinds of players were counted, it may be "ordinal or weighted"."""
+    witness: Witness | None
+    """A closed walk that rules out an exact potential or, where there is none, an ordinal one."""
+    weights: tuple[Fraction | float, ...] | None
     nash: Listing
     strict: Listing
     optima: Listing | None
@@ -90,9 +101,6 @@ class Info(Result):
     """The best state and its bound, where the game was not enumerated."""
     local: Listing | None = None
     """The equilibria against allowed moves, where moves are constrained."""
-    witness: Witness | None = None
-    """A closed walk that rules out an exact potential or, where there is none, an ordinal one."""
-    weights: tuple[Fraction | float, ...] | None = None
     payoff_dominant: State | None = None
     risk_dominant: State | None = None
     anarchy: Fraction | float | str = "the price of anarchy is not known"
@@ -113,13 +121,6 @@ class Info(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Each list of states is cut at 10,000, and comes with its full count."""
-
-        def listed(states: Listing | None) -> Any:
-            if states is None:
-                return None
-            welfare = states.welfare[:_SAVED].tolist()
-            return {"count": len(states), "states": states[:_SAVED], "welfare": welfare}
-
         size = self.game.states.size
         return {
             "title": self.game.title,
@@ -129,15 +130,9 @@ class Info(Result):
             "potential": self.potential,
             "weights": self.weights and list(map(float, self.weights)),
             "witness": self.witness and self.witness._asdict(),
-            "nash": listed(self.nash),
-            "strict": listed(self.strict),
-            "local": listed(self.local),
-            "optima": listed(self.optima),
-            "optimum": self.optimum and self.optimum.to_dict(),
-            "payoff_dominant": self.payoff_dominant,
-            "risk_dominant": self.risk_dominant,
-            "price_of_anarchy": self.price_of_anarchy,
-            "price_of_stability": self.price_of_stability,
+            **plain_fields(self, "nash", "strict", "local", "optima", "optimum"),
+            **plain_fields(self, "payoff_dominant", "risk_dominant"),
+            **plain_fields(self, "price_of_anarchy", "price_of_stability"),
         }
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -203,14 +198,10 @@ class Info(Result):
             lines = [f"{what}: none"]
         else:
             lines = [f"{what}: {len(self.nash):,}, of which {len(self.strict):,} strict"]
-            rows = [
-                [self._format(state), format_number(welfare), self._marks(row)]
-                for row, (state, welfare) in enumerate(
-                    zip(self.nash[:_SHOWN], self.nash.welfare, strict=False)
-                )
-            ]
-            table = format_table([["state", "welfare"], *(row[:2] for row in rows)]).splitlines()
-            lines += [table[0], *map("{}  {}".format, table[1:], (row[2] for row in rows))]
+            shown = zip(self.nash[:_SHOWN], self.nash.welfare, strict=False)
+            rows = [(self._format(state), format_number(welfare)) for state, welfare in shown]
+            header, *table = format_table([("state", "welfare"), *rows]).splitlines()
+            lines += [header, *(f"{line}  {self._marks(row)}" for row, line in enumerate(table))]
             if len(self.nash) > _SHOWN:
                 rest = len(self.nash) - _SHOWN
                 worst = format_number(self.nash.welfare[-1])

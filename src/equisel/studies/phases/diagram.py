@@ -1,9 +1,8 @@
 """A phase diagram: which states are stochastically stable where, in a plane of two parameters."""
 
-import itertools
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -86,19 +85,19 @@ def phase_diagram(
         raise TooLargeError(f"grid times 2**halvings must be at most {_MOST_STEPS:,}")
     axes = {name: _values(name, ends, grid << halvings) for name, ends in parameters.items()}
     numbers: dict[frozenset[State], int] = {}
-    sets: list[tuple[list[State], str]] = []
+    regions: list[Region] = []
 
     def number_at(*place: int) -> int:
         point = {name: float(axes[name][k]) for name, k in zip(axes, place, strict=True)}
         where = " and ".join(f"{name} at {value!r}" for name, value in point.items())
         limit, stable = stability_at(lambda: chain_of_parameters(**point), where, "phase_diagram")
-        key = frozenset(stable)
-        if key not in numbers:
-            numbers[key] = len(sets)
-            sets.append((stable, format_stable(limit)))
-        return numbers[key]
+        number = numbers.setdefault(frozenset(stable), len(regions))
+        if number == len(regions):
+            first, second = point.values()
+            regions.append(Region(stable, format_stable(limit), 0.0, False, (first, second)))
+        return number
 
-    return PhaseDiagram(axes, Lattice(number_at, grid, halvings), sets)
+    return PhaseDiagram(axes, Lattice(number_at, grid, halvings), regions)
 
 
 def _values(name: str, ends: Any, steps: int) -> Floats:
@@ -137,27 +136,20 @@ class PhaseDiagram(Result):
     [['y'], ['x'], ['x', 'y']]
     """
 
-    def __init__(
-        self, axes: dict[str, Floats], lattice: Lattice, sets: list[tuple[list[State], str]]
-    ) -> None:
+    def __init__(self, axes: dict[str, Floats], lattice: Lattice, regions: list[Region]) -> None:
+        """`regions` are by the lattice's numbers, and have yet to be measured."""
         numbers = lattice.filled()
         counts = np.bincount(numbers.ravel())
         order = np.argsort(-counts, kind="stable")
         corner = numbers[1:, 1:]
         fills = (corner == numbers[:-1, 1:]) & (corner == numbers[1:, :-1])
         thick = set(np.unique(corner[fills & (corner == numbers[:-1, :-1])]).tolist())
-        across, up = axes.values()
         self.parameters = axes
         self.region_at = read_only(order.argsort()[numbers])
         self.tried = read_only(lattice.tried)
-        self.regions = []
         self._grid = lattice.grid
-        for number in order.tolist():
-            i, j = lattice.firsts[number]
-            share = float(counts[number] / numbers.size)
-            example = float(across[i]), float(up[j])
-            stable, label = sets[number]
-            self.regions.append(Region(stable, label, share, number not in thick, example))
+        shares = (counts / numbers.size).tolist()
+        self.regions = [replace(regions[k], share=shares[k], is_thin=k not in thick) for k in order]
 
     def stable_near(self, first: float, second: float) -> list[State]:
         """The stable states at the nearest point of the lattice.
@@ -208,9 +200,7 @@ class PhaseDiagram(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "parameters": {
-                name: values[[0, -1]].tolist() for name, values in self.parameters.items()
-            },
+            "parameters": {name: x[[0, -1]].tolist() for name, x in self.parameters.items()},
             "regions": [vars(region).copy() for region in self.regions],
             "points": self._points(),
             "note": self.note,
@@ -219,7 +209,7 @@ class PhaseDiagram(Result):
     def __str__(self) -> str:
         names = list(map(format_label, self.parameters))
         rows = [["stable", "share", f"as at {names[0]}", names[1]]]
-        for region in itertools.islice(self.regions, _MOST_SHOWN):
+        for region in self.regions[:_MOST_SHOWN]:
             share = "thin" if region.is_thin else f"{region.share:.1%}"
             rows.append([region.label, share, *(format_number(x, 12) for x in region.example)])
         hidden = len(self.regions) - _MOST_SHOWN

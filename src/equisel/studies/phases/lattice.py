@@ -16,8 +16,6 @@ class Lattice:
 
     def __init__(self, number_at: Callable[[int, int], int], grid: int, halvings: int) -> None:
         self.grid = grid
-        self.firsts: dict[int, tuple[int, int]] = {}
-        """The first point at which each answer was found."""
         self._number_at = number_at
         side = 2**halvings
         self._numbers: Ints = np.full((grid * side + 1,) * 2, _UNTRIED, dtype=np.int32)
@@ -43,8 +41,7 @@ class Lattice:
     def _try_corners(self, i: int, j: int, side: int) -> None:
         for point in itertools.product((i, i + side), (j, j + side)):
             if self._numbers[point] == _UNTRIED:
-                self._numbers[point] = number = self._number_at(*point)
-                self.firsts.setdefault(number, point)
+                self._numbers[point] = self._number_at(*point)
                 self._advance(1)
 
     def _halve(self) -> bool:

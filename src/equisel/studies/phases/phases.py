@@ -1,23 +1,20 @@
 """Phases: the intervals of a parameter on which each set of states is stochastically stable."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.errors import InputError
 from equisel.formatting import format_number, format_table, plural
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.result import Result
 from equisel.studies.phases.search import Sample, Search, simple_fraction
+from equisel.studies.results import Series, plain_fields
 from equisel.validation import whole_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Rounding can hold a tie over at most this share of the range.
 _WIDEST_ROUNDING = 1e-6
@@ -142,7 +139,7 @@ def _at(search: Search, sample: Sample, fraction: Fraction | None) -> Breakpoint
     return Breakpoint(sample.value, fraction, list(stable), label)
 
 
-class Phases(Result, Sequence[Phase]):
+class Phases(Series[Phase]):
     """A sequence of phases, in order, which together cover the range.
 
     Examples
@@ -156,7 +153,7 @@ class Phases(Result, Sequence[Phase]):
     def __init__(
         self, found: list[Phase], points: list[Breakpoint], search: Search, samples: list[Sample]
     ) -> None:
-        self._phases = tuple(found)
+        super().__init__(found)
         self.breakpoints = tuple(points)
         self.resolution = max(after.value - before.value for before, after in pairwise(samples))
         """The widest gap between two values that were tried. No wider phase was missed."""
@@ -166,12 +163,6 @@ class Phases(Result, Sequence[Phase]):
         """The stretches in which the hunt for narrow phases ran out of evaluations."""
         self.margins = tuple((sample.value, sample.margin) for sample in samples)
         """At each value tried, how far the runner-up was from being stable."""
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._phases[index]
-
-    def __len__(self) -> int:
-        return len(self._phases)
 
     def stable_at(self, value: float) -> list[State]:
         """The stable states at a value of the parameter, a breakpoint included."""
@@ -187,11 +178,8 @@ class Phases(Result, Sequence[Phase]):
             "a narrower phase may be missed if it leaves no trace."
         )
         if self.cut_short:
-            low = self.cut_short[0][0]
-            high = self.cut_short[-1][1]
-            note += (
-                f"\nFrom {low:.6g} to {high:.6g} not every trace was followed: use a finer grid."
-            )
+            span = f"{self.cut_short[0][0]:.6g} to {self.cut_short[-1][1]:.6g}"
+            note += f"\nFrom {span} not every trace was followed: use a finer grid."
         return note
 
     def format_value(self, value: float) -> str:
@@ -203,10 +191,8 @@ class Phases(Result, Sequence[Phase]):
         digits = math.log10(max(abs(value), self.precision) / self.precision)
         return format_number(value, min(17, max(6, round(digits))))
 
-    def to_pandas(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.to_dict()["phases"])
+    def rows(self) -> list[dict[str, Any]]:
+        return [plain_fields(phase, "low", "high", "stable") for phase in self]
 
     def to_dict(self) -> dict[str, Any]:
         points = [
@@ -214,14 +200,8 @@ class Phases(Result, Sequence[Phase]):
             | ({} if x.fraction is None else {"fraction": str(x.fraction)})
             for x in self.breakpoints
         ]
-        return {
-            "phases": [{"low": x.low, "high": x.high, "stable": x.stable} for x in self],
-            "breakpoints": points,
-            "resolution": self.resolution,
-            "precision": self.precision,
-            "evaluations": self.evaluations,
-            "note": self.note,
-        }
+        search = plain_fields(self, "resolution", "precision", "evaluations", "note")
+        return {"phases": self.rows(), "breakpoints": points} | search
 
     def __str__(self) -> str:
         as_text = self.format_value

@@ -24,7 +24,6 @@ from equisel.games.game import Game
 from equisel.games.matches import Matches, Missing
 from equisel.markov.chain import Chain
 from equisel.markov.values import StateValues
-from equisel.numerics.arrays import Floats
 from equisel.studies.ranking.chain import Contest, law_at
 from equisel.studies.ranking.intervals import Bootstrap, with_intervals
 from equisel.studies.ranking.standings import Standing, standings
@@ -106,31 +105,25 @@ def checked_alpha(alpha: object) -> float:
 def _bootstrap(contest: Contest, resamples: int, confidence: float, seed: Seed) -> Bootstrap:
     if not (isinstance(confidence, Real) and 0 < confidence < 1):
         raise InputError(f"confidence must lie between 0 and 1, not {confidence!r}")
-    if isinstance(contest.subject, Matches) and contest.subject.is_modelled:
+    matches = contest.subject if isinstance(contest.subject, Matches) else None
+    if matches is not None and matches.is_modelled:
         raise InputError(
             "no resample shows how wrong a model is about pairings that were never played; "
             "for intervals, use missing=drop"
         )
-    if _repeats(contest).max(initial=0) < 2:
+    if matches is None or matches.repeats(self_play=contest.on == "profiles").max(initial=0) < 2:
         raise InputError(
             "a bootstrap needs match results with repeats, one row for each match: "
             "a table of means does not show how noisy they are"
         )
-    if isinstance(contest.subject, Matches) and contest.subject.is_constant:
+    if matches.is_constant:
         raise InputError(
             "every agent got the same payoff in every match, so these results do not show "
             "how far a payoff can vary, and a bootstrap needs that"
         )
-    whole_number(
-        resamples, f"for {confidence:.4g} confidence, bootstrap", int(2 / (1 - confidence))
-    )
+    fewest = int(2 / (1 - confidence))
+    whole_number(resamples, f"for {confidence:.4g} confidence, bootstrap", fewest)
     return Bootstrap(resamples, float(confidence), seed_of(seed))
-
-
-def _repeats(contest: Contest) -> Floats:
-    if isinstance(contest.subject, Game):
-        return np.zeros(0)
-    return contest.subject.repeats(self_play=contest.on == "profiles")
 
 
 class Ranking(StateValues):
@@ -195,10 +188,8 @@ class Ranking(StateValues):
         } | super().to_dict()
 
     def __str__(self) -> str:
-        limit = self.alpha == math.inf
-        where = (
-            "in the limit of large alpha" if limit else f"at alpha = {format_number(self.alpha)}"
-        )
+        where = f"at alpha = {format_number(self.alpha)}"
+        where = "in the limit of large alpha" if self.alpha == math.inf else where
         parts = [f"Alpha-rank {where}, population {self.population:,}, on {self.on}"]
         parts += [self._format_seat(seat) for seat in self.seats or [None]]
         if self.on == "profiles":
@@ -217,11 +208,8 @@ class Ranking(StateValues):
         for row in found[:_AGENTS_SHOWN]:
             table.append([str(row.rank), format_label(row.agent), format_log(row.log_score, 4)])
             table[-1] += [format_number(row.height or 0, 4)] * with_heights + _format_intervals(row)
-        lines = [] if seat is None else [format_label(seat)]
-        lines.append(format_table(table, left=2))
-        if len(found) > _AGENTS_SHOWN:
-            lines.append(f"  and {plural(len(found) - _AGENTS_SHOWN, 'more agent')}")
-        return "\n".join(lines)
+        hidden = len(found) - _AGENTS_SHOWN
+        return format_seat(seat, table) + f"\n  and {plural(hidden, 'more agent')}" * (hidden > 0)
 
     def _format_profiles(self) -> str:
         logs = np.asarray(self.log)
@@ -230,6 +218,10 @@ class Ranking(StateValues):
         labels = map(self.states.format, self.states.take(top))
         rows = [(label, format_log(log, 4)) for label, log in zip(labels, logs[top], strict=True)]
         return f"Most played, of {plural(played, 'profile')} with any mass\n{format_table(rows)}"
+
+
+def format_seat(seat: str | None, table: list[list[str]]) -> str:
+    return ("" if seat is None else f"{format_label(seat)}\n") + format_table(table, left=2)
 
 
 def _format_intervals(row: Standing) -> list[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -14,16 +15,15 @@ from equisel.formatting import (
     format_log,
     format_number,
     format_some,
-    format_table,
     paragraph,
 )
 from equisel.games.game import Game
 from equisel.games.matches import Matches, Missing
 from equisel.markov.chain import Chain
-from equisel.progress import task
-from equisel.result import Result
-from equisel.studies.ranking.alpharank import Ranking, checked_alpha
+from equisel.studies.ranking.alpharank import Ranking, checked_alpha, format_seat
 from equisel.studies.ranking.chain import Contest
+from equisel.studies.results import Series
+from equisel.studies.side_by_side import in_turn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,14 +70,9 @@ def alpharank_sweep(
     if isinstance(alphas, str) or not isinstance(alphas, Iterable):
         raise InputError(f"alphas must be a list of numbers, not {alphas!r}")
     chosen = sorted(set(map(checked_alpha, alphas)))
-    rankings = []
     if not chosen:
         raise InputError("give at least one alpha")
-    with task("Ranking", len(chosen)) as advance:
-        for alpha in chosen:
-            rankings.append(Ranking(contest, chain, alpha))
-            advance(1)
-    return Rankings(rankings)
+    return Rankings(in_turn(partial(Ranking, contest, chain), chosen, "Ranking"))
 
 
 def _whole_range(chain: Chain, population: int) -> list[float]:
@@ -92,17 +87,8 @@ def _whole_range(chain: Chain, population: int) -> list[float]:
     return [*(alpha for alpha in alphas if low / 2 <= alpha <= 2 * high), math.inf]
 
 
-class Rankings(Result, Sequence[Ranking]):
+class Rankings(Series[Ranking]):
     """A sequence of rankings, by rising alpha."""
-
-    def __init__(self, rankings: Iterable[Ranking]) -> None:
-        self._rankings = tuple(rankings)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._rankings[index]
-
-    def __len__(self) -> int:
-        return len(self._rankings)
 
     @property
     def alphas(self) -> list[float]:
@@ -117,13 +103,8 @@ class Rankings(Result, Sequence[Ranking]):
         return self[0].alpha
 
     def rows(self) -> list[dict[str, Any]]:
+        """One for each alpha and agent."""
         return [{"alpha": ranking.alpha} | row for ranking in self for row in ranking.rows()]
-
-    def to_pandas(self) -> pd.DataFrame:
-        """One row for each alpha and agent."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
 
     def to_dict(self) -> dict[str, Any]:
         last = self[-1]
@@ -136,14 +117,10 @@ class Rankings(Result, Sequence[Ranking]):
         parts += [self._format_seat(seat) for seat in last.seats or [None]]
         notes = list(last.notes)
         if len(self) > 1:
-            end = (
-                "in the limit"
-                if last.alpha == math.inf
-                else f"at alpha = {format_number(last.alpha)}"
-            )
-            verdict = (
-                f"Every lead {end} holds at each alpha from {format_number(self.holds_from)} on."
-            )
+            end = f"at alpha = {format_number(last.alpha)}"
+            end = "in the limit" if last.alpha == math.inf else end
+            first = format_number(self.holds_from)
+            verdict = f"Every lead {end} holds at each alpha from {first} on."
             if self.holds_from == last.alpha:
                 verdict = f"Some lead {end} does not yet hold at {format_number(self[-2].alpha)}."
             notes.insert(0, verdict)
@@ -157,11 +134,8 @@ class Rankings(Result, Sequence[Ranking]):
             leaders = [format_label(agent) for agent, row in rows.items() if row.rank == 1]
             table.append([format_number(ranking.alpha), format_some(leaders[:2], len(leaders))])
             table[-1] += [format_log(rows[agent].log_score, 3) for agent in order[:_SHOWN]]
-        lines = [] if seat is None else [format_label(seat)]
-        lines.append(format_table(table, left=2))
-        if len(order) > _SHOWN:
-            lines.append(f"  (the first {_SHOWN} of {len(order):,} agents)")
-        return "\n".join(lines)
+        rest = f"\n  (the first {_SHOWN} of {len(order):,} agents)" * (len(order) > _SHOWN)
+        return format_seat(seat, table) + rest
 
 
 def _agrees(ranking: Ranking, last: Ranking) -> bool:

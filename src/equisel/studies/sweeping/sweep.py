@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, nullcontext
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,13 +17,13 @@ from equisel.formatting import format_count, format_label
 from equisel.games.game import Game
 from equisel.markov.states import State
 from equisel.numerics.budget import allowed_seconds, patience
-from equisel.progress import task
 from equisel.rules.names import Rules, parse_rules
 from equisel.rules.rule import Rule
 from equisel.simulation.workers import map_jobs
 from equisel.studies.choosing import compare
 from equisel.studies.comparing.outcome import MEASURES
 from equisel.studies.setting import starting_at
+from equisel.studies.side_by_side import in_turn
 from equisel.studies.sweeping.checkpoint import open_checkpoint
 from equisel.studies.sweeping.fingerprint import digest_of
 from equisel.studies.sweeping.table import Sweep
@@ -103,7 +104,8 @@ def sweep(
             "use fewer values, or split it"
         )
     points = [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
-    games = _games(game, points, start)
+    # All are built first, so that a bad value is named before any time is spent.
+    games = in_turn(partial(_game_at, game, start), points, "Building games")
     cells = [_Cell(*cell) for cell in itertools.product(range(len(points)), rules, temperatures)]
     horizon = None if horizon is None else whole_number(horizon, "the horizon")
     seed = seed_of(seed)
@@ -184,18 +186,12 @@ def _values(given: Any, name: str) -> list[Any]:
     return values
 
 
-def _games(game: Any, points: list[dict[str, Any]], start: Any) -> list[Game]:
-    """All are built first, so that a bad value is named before any time is spent."""
-    games = []
-    with task("Building games", len(points)) as advance:
-        for point in points:
-            try:
-                games.append(starting_at(game(**point) if callable(game) else game, start))
-            except (InputError, TooLargeError) as error:
-                values = ", ".join(f"{name}={format_label(point[name]):.40}" for name in point)
-                raise type(error)(f"with {values}: {error}" if point else str(error)) from error
-            advance(1)
-    return games
+def _game_at(game: Game | Callable[..., Game], start: State, point: dict[str, Any]) -> Game:
+    try:
+        return starting_at(game(**point) if callable(game) else game, start)
+    except (InputError, TooLargeError) as error:
+        values = ", ".join(f"{name}={format_label(point[name]):.40}" for name in point)
+        raise type(error)(f"with {values}: {error}" if point else str(error)) from error
 
 
 def _plain(value: Any) -> Any:

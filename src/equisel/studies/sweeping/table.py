@@ -1,6 +1,6 @@
 """The table that a sweep fills."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from equisel.formatting import (
     cut_short,
@@ -10,10 +10,7 @@ from equisel.formatting import (
     format_table,
     plural,
 )
-from equisel.result import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
+from equisel.studies.results import Tabular
 
 _ROWS_SHOWN = 40
 _LONGEST = 28
@@ -25,7 +22,7 @@ _HEADINGS = {
 }
 
 
-class Sweep(Result):
+class Sweep(Tabular):
     """One row for each cell: its parameters, and then the columns that `compare` gives.
 
     Examples
@@ -54,11 +51,6 @@ class Sweep(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self._rows]
-
-    def to_pandas(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
 
     def to_dict(self) -> dict[str, Any]:
         counts = {"resumed": self.resumed, "refused": self.refused}

@@ -6,8 +6,8 @@ from typing import Any
 
 from equisel.formatting import format_table, paragraph, plural
 from equisel.rules.memory import MemoryRule
+from equisel.studies.results import Tabular
 from equisel.studies.setting import format_start
-from equisel.studies.tabular import Tabular
 from equisel.studies.tuning.candidate import STAGES, Candidate
 from equisel.studies.yardstick import Measured
 
