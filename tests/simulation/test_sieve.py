@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import equisel as es
+from equisel.games.families.network_weights import SignedPlay
 from equisel.numerics.random import stream
 from equisel.process.sampling.draws import TICKETS, new_draws
 from equisel.simulation import runner, sieve
@@ -23,7 +24,8 @@ def network(kind, players):
     """Degrees run from 0 up, so that every remainder of an unrolled loop is met."""
     generator = np.random.default_rng(0)
     links = np.tril(np.add.outer(range(players), range(players)) >= players, -1)
-    draw = generator.normal if kind == "real" else lambda size: generator.choice([-1, 1, 2], size)
+    amounts = [-1, 1] if kind == "signed" else [-1, 1, 2]
+    draw = generator.normal if kind == "real" else lambda size: generator.choice(amounts, size)
     if kind == "plain":
         return es.games.network(STAG, 1 * (links + links.T))
     weights = links * draw(size=links.shape)
@@ -31,7 +33,8 @@ def network(kind, players):
 
 
 CASES = [
-    ("whole", "metropolis"),
+    ("signed", "metropolis"),
+    pytest.param("whole", "metropolis", marks=slow),
     pytest.param("plain", "log-linear", marks=slow),
     pytest.param("real", "log-linear", marks=slow),
     pytest.param("real", "metropolis", marks=slow),
@@ -70,6 +73,36 @@ def test_bounds_pauses_and_threads_change_no_run(kind, rule, T, monkeypatch):
     monkeypatch.setattr(sieve.SituationSieve, "over", lambda own, betas: widened(over(own, betas)))
     again = es.simulate(game, rule, T, times=1001, threads=1, **settings)
     assert np.array_equal(again.recorded["states"][:, ::100], runs.recorded["states"])
+
+
+@pytest.mark.parametrize("T", [3, es.schedules.Geometric(30, 1)])
+def test_the_pace_changes_no_run(T, monkeypatch):
+    """With these degrees, some lists of places are filled up and some overflow."""
+    game = network("signed", 60)
+    assert game.play().places.shape[1] < 59
+
+    def states(pace):
+        monkeypatch.setattr(sieve.SituationSieve, "note_pace", lambda own, _: own.pace.fill(pace))
+        record = ["states", "welfare"]
+        runs = es.simulate(game, "metropolis", T, 70_000, seed=1, record=record, times=9)
+        recorded = runs.recorded
+        assert list(recorded["welfare"][0]) == [game.welfare(x) for x in recorded["states"][0]]
+        return recorded["states"]
+
+    assert np.array_equal(states(0), states(1))
+
+
+def test_signed_edges_keep_every_payoff():
+    generator = np.random.default_rng(0)
+    links = np.tril(np.add.outer(range(60), range(60)) >= 60, -1) * generator.choice([-1, 1], 60)
+    weights = links + links.T
+    play = es.games.network(STAG, weights).play()
+    assert isinstance(play, SignedPlay)
+    play.reset()
+    for mover, action in generator.integers([60, 2], size=(200, 2)).tolist():
+        play.move(mover, action)
+    payoffs = [[play.payoff(mover, action) for action in (0, 1)] for mover in range(60)]
+    assert np.array_equal(payoffs, weights @ np.array(STAG).T[play.state])
 
 
 def widened(own):

@@ -12,15 +12,15 @@ import numpy as np
 
 from equisel.games.families.network_counts import GraphPlay
 from equisel.games.play import Play
-from equisel.numerics.arrays import Bools, Floats, Longs
-from equisel.numerics.intrinsics import as_int, unlikely
+from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.intrinsics import as_int, trailing_zeros, unlikely
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.process.clocks import Clocks
 from equisel.process.dynamics import Dynamics
 from equisel.process.sampling.chooser import AcceptanceChooser, Chooser
-from equisel.process.sampling.draws import AHEAD, BLOCK, TICKETS, Draws, new_draws
+from equisel.process.sampling.draws import BLOCK, TICKETS, Draws, new_draws
 from equisel.process.sampling.one_reviser import EagerReviser, OneReviser
 from equisel.rules.best_reply import BestOrMistake
 from equisel.rules.binary_log_linear import BinaryLogit
@@ -30,7 +30,10 @@ from equisel.rules.metropolis import MetropolisAcceptance
 # Between two actions, the chance to move rises with the gain, and at each gain is monotone in beta.
 _MONOTONE = (Logit, MetropolisAcceptance, BinaryLogit, BestOrMistake)
 _STRETCH = 2**15
+# In moves a draw.
 _BUSY = 0.25
+_QUIET = 0.02
+_SOON = 4
 _CACHED_PLAYERS = 2**15
 _MOST_RUNGS = 2**15
 # Bounds are wider by this many tickets, which is far more than any rounding.
@@ -76,10 +79,11 @@ class SituationSieve(Sieve):
     known: Longs
     """How many rungs have their bounds, and then those rungs."""
     draws: Draws
-    is_busy: Bools
+    pace: Floats
+    """The share of recent draws that moved."""
 
     def note_pace(self, moves_a_step: float) -> None:
-        self.is_busy[0] = moves_a_step * (1 + self.draws.halves) > _BUSY
+        self.pace[0] = moves_a_step * (1 + self.draws.halves)
 
     def begin(self, stream: Stream) -> None:
         self.draws.begin(stream)
@@ -91,6 +95,27 @@ class SituationSieve(Sieve):
 
     def rung(self, mover: int) -> int:
         return self.play.situation(mover)
+
+    def must_move(self, draw: int) -> int:
+        rung = np.uint64(self.rung(self.draws.mover(draw)))
+        return as_int(self.draws.ticket(draw) < self.floors[rung])
+
+    def may_move(self, draw: int) -> int:
+        rung = np.uint64(self.rung(self.draws.mover(draw)))
+        return as_int(self.draws.ticket(draw) < self.ceilings[rung])
+
+    def three_marks(self, draw: int) -> int:
+        return self.may_move(draw) + 2 * self.may_move(draw + 1) + 4 * self.may_move(draw + 2)
+
+    def expect(self, draw: int) -> None:
+        self.play.expect(self.draws.mover(draw))
+
+    def flip(self, mover: int) -> None:
+        self.play.move(mover, 1 - as_int(self.play.action(mover)))
+
+    def sift(self, first: int, end: int) -> tuple[int, int]:
+        hops = self.pace[0] > _BUSY and not self.play.moves_cheaply()
+        return _hop(self, first, end) if hops else _sift(self, first, end)
 
     def chance(self, mover: int, beta: float) -> float:
         return self.chooser.moving(self.chooser.law(self.play, mover, beta))
@@ -136,18 +161,18 @@ class SituationSieve(Sieve):
         end = draws.before(first + steps)
         moves = 0
         while True:
-            draw, found = _sift(self, draw, end)
+            draw, found = self.sift(draw, end)
             moves += found
             if draw == end:
                 return steps, moves
-            mover = as_int(draws.movers[draw])
+            mover = draws.mover(draw)
             rung = as_int(self.rung(mover))
             if self.ceilings[rung] == TICKETS:
                 self.learn(mover, rung)
                 continue
             beta = betas[position + draws.step_of(draw) - first] if stride else betas[0]
-            if draws.tickets[draw] / TICKETS < self.chance(mover, beta):
-                self.play.move(mover, 1 - as_int(self.play.action(mover)))
+            if draws.ticket(draw) / TICKETS < self.chance(mover, beta):
+                self.flip(mover)
                 moves += 1
             draw += 1
 
@@ -156,37 +181,50 @@ class SituationSieve(Sieve):
 def _sift(sieve: SituationSieve, first: int, end: int) -> tuple[int, int]:
     """Use the draws up to one that the bounds do not decide. Returns that one, and the moves."""
     play = sieve.play
-    movers = sieve.draws.movers
-    tickets = sieve.draws.tickets
     moves = 0
-    if sieve.is_busy[0] and play.moves_cheaply():
+    if sieve.pace[0] > _BUSY and play.moves_cheaply():
         # As for an `EagerReviser`, those who stay move to their own action.
-        for draw in range(np.uint64(first), np.uint64(end)):
-            play.expect(as_int(movers[draw + np.uint64(AHEAD)]))
-            mover = as_int(movers[draw])
-            rung = np.uint64(sieve.rung(mover))
-            moving = as_int(tickets[draw] < sieve.floors[rung])
-            if unlikely(moving != as_int(tickets[draw] < sieve.ceilings[rung])):
-                return as_int(draw), moves
+        for draw in range(first, end):
+            sieve.expect(draw + _SOON)
+            mover = sieve.draws.mover(draw)
+            moving = sieve.must_move(draw)
+            if unlikely(moving != sieve.may_move(draw)):
+                return draw, moves
             play.move(mover, as_int(play.action(mover)) ^ moving)
             moves += moving
         return end, moves
-    for draw in range(np.uint64(first), np.uint64(end)):
-        if play.players() > _CACHED_PLAYERS:
-            play.expect(as_int(movers[draw + np.uint64(AHEAD)]))
-        mover = as_int(movers[draw])
-        rung = np.uint64(sieve.rung(mover))
-        if unlikely(tickets[draw] < sieve.ceilings[rung]):
-            if unlikely(tickets[draw] >= sieve.floors[rung]):
-                return as_int(draw), moves
-            if sieve.is_busy[0]:
-                # The next to move is probably one of these.
-                play.expect(as_int(movers[draw + np.uint64(1)]))
-                play.expect(as_int(movers[draw + np.uint64(2)]))
-                play.expect(as_int(movers[draw + np.uint64(3)]))
-            play.move(mover, 1 - as_int(play.action(mover)))
+    looks_ahead = sieve.pace[0] > _QUIET or play.players() > _CACHED_PLAYERS
+    for draw in range(first, end):
+        if looks_ahead:
+            sieve.expect(draw + _SOON)
+        if unlikely(sieve.may_move(draw) == 1):
+            if unlikely(sieve.must_move(draw) == 0):
+                return draw, moves
+            sieve.flip(sieve.draws.mover(draw))
             moves += 1
     return end, moves
+
+
+@scalar_kernel
+def _hop(sieve: SituationSieve, first: int, end: int) -> tuple[int, int]:
+    """As `_sift`, but it finds the next mover among six draws with no branch to mispredict."""
+    moves = 0
+    draw = first
+    while draw < end:
+        marks = sieve.three_marks(draw) + 8 * sieve.three_marks(draw + 3)
+        sieve.expect(draw + 6)
+        sieve.expect(draw + 7)
+        sieve.expect(draw + 8)
+        if unlikely(marks == 0):
+            draw += 6
+            continue
+        draw += trailing_zeros(marks)
+        if unlikely(draw >= end or sieve.must_move(draw) == 0):
+            break
+        sieve.flip(sieve.draws.mover(draw))
+        moves += 1
+        draw += 1
+    return min(draw, end), moves
 
 
 class GainSieve(SituationSieve):
@@ -203,6 +241,10 @@ class GainSieve(SituationSieve):
             self.play.payoff(mover, 1 - own), self.play.payoff(mover, own)
         )
         return as_int(min(max(gain * self.rungs_a_tick() + (_SIDE + 0.5), 0.0), 2.0 * _SIDE))
+
+    def sift(self, first: int, end: int) -> tuple[int, int]:
+        # These rungs cost too much to find more than once.
+        return _sift(self, first, end)
 
     def chance_at(self, gain: float, beta: float) -> float:
         buffer = self.chooser.buffer
@@ -245,5 +287,5 @@ def sieve_for(dynamics: Dynamics, is_constant: bool) -> Sieve:
         known=np.zeros(1 + rungs, np.int64),
         # Half the proposals of an `Acceptance` are to stay.
         draws=new_draws(len(play.state), isinstance(chooser, AcceptanceChooser)),
-        is_busy=np.zeros(1, np.bool_),
+        pace=np.zeros(1),
     )

@@ -28,7 +28,9 @@ from equisel.games.families.network_weights import (
     BinaryWeightedPlay,
     KeyedWeightedPlay,
     LongSums,
+    SignedPlay,
     WeightedPlay,
+    signed_places,
 )
 from equisel.games.families.pairwise import pair_actions, worst_triangle
 from equisel.games.families.table import square_matrix
@@ -85,6 +87,9 @@ class NetworkGame(Game):
         slope = 2 * terms.matrix.trace() - terms.matrix.sum()
         if self.scale.exact and 2 * terms.largest <= MOST_KEYED_GAIN and slope:
             parts += (int(slope),)
+            if (places := signed_places(self.adjacency, self._weights)) is not None:
+                totals = np.zeros(2 * len(places) + places.shape[1], np.int32)
+                return SignedPlay(*parts[:-2], totals, int(slope), places)
             return KeyedWeightedPlay(*parts)
         return BinaryWeightedPlay(*parts)
 

@@ -28,6 +28,9 @@ class GraphPlay(Play):
     def watch(self) -> None:
         self.watched[0] = len(self.state) // _WATCH_SHARE + 2
 
+    def is_sparse(self) -> bool:
+        return len(self.neighbours) <= _CHEAP_DEGREE * len(self.state)
+
     def situations(self) -> int:
         """A number above every `situation` if none is negative, and else 0. Python only."""
         return 0
@@ -158,7 +161,7 @@ class PackedNetworkPlay(NetworkPlay):
             edge += np.uint64(1)
 
     def moves_cheaply(self) -> bool:
-        return len(self.neighbours) <= _CHEAP_DEGREE * len(self.state)
+        return self.is_sparse()
 
     def situation(self, mover: int) -> int:
         return self.keys[mover]

@@ -5,9 +5,11 @@ none drifts. A *row* is an action's place in the matrix, whoever has it availabl
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
+from equisel.games.families.adjacency import Adjacency
 from equisel.games.families.network_counts import GraphPlay
-from equisel.numerics.arrays import Ints, Longs
+from equisel.numerics.arrays import Ints, Longs, rows_of
 from equisel.numerics.intrinsics import as_int, prefetch, unlikely
 from equisel.numerics.record import Record
 
@@ -172,8 +174,10 @@ class BinaryWeightedPlay(WeightedPlay):
         return self.earned(mover, action, self.pull(mover))
 
     def announce(self, mover: int, old: int, new: int) -> None:
-        change = (new - old) * self.unit()
         self.totals[mover] += self.own_part(new - old)
+        self.spread(mover, (new - old) * self.unit())
+
+    def spread(self, mover: int, change: int) -> None:
         edge = self.starts[mover]
         last = self.starts[mover + 1] - 1
         # In fours, the length of the loop is mispredicted less often. The last four are filled up.
@@ -200,6 +204,8 @@ class BinaryWeightedPlay(WeightedPlay):
 
     def reset(self) -> None:
         self.watched[0] = 0
+        for place in range(len(self.state), len(self.totals)):
+            self.totals[place] = 0
         for player in range(len(self.state)):
             strength = pull = 0
             for edge in range(self.starts[player], self.starts[player + 1]):
@@ -228,10 +234,61 @@ class KeyedWeightedPlay(BinaryWeightedPlay):
         return action
 
     def pull(self, player: int) -> int:
-        return as_int((self.totals[player] - self.fields[player, 1] >> 1) / self.slope)
+        return as_int((self.situation(player) - self.fields[player, 1] >> 1) / self.slope)
 
     def situation(self, mover: int) -> int:
         return self.totals[mover]
 
     def situations(self) -> int:
         return 4 * MOST_KEYED_GAIN + 2
+
+
+class SignedPlay(KeyedWeightedPlay):
+    """Edges weigh 1 or -1, so a move adds one amount to a list of places, mostly of one length.
+
+    `totals` has two places for each player. The second takes what comes along negative edges, and
+    counts against the first. A few more at the end take what fills up a short list.
+    """
+
+    places: NDArray[np.uint16]
+    """By player: where its first edges lead to in `totals`."""
+
+    def situation(self, mover: int) -> int:
+        against = np.uint64(len(self.state) + mover)
+        return as_int(self.totals[np.uint64(mover)] - self.totals[against])
+
+    def spread(self, mover: int, change: int) -> None:
+        places = self.places[np.uint64(mover)]
+        first = np.uint64(0)
+        while first < np.uint64(len(places)):
+            self.totals[places[first]] += change
+            self.totals[places[first + np.uint64(1)]] += change
+            self.totals[places[first + np.uint64(2)]] += change
+            self.totals[places[first + np.uint64(3)]] += change
+            first += np.uint64(4)
+        edge = self.starts[mover] + len(places)
+        while unlikely(edge < self.starts[mover + 1]):
+            self.send(edge, change)
+            edge += 1
+
+    def moves_cheaply(self) -> bool:
+        return self.is_sparse()
+
+    def expect(self, player: int) -> None:
+        prefetch(self.places, player * self.places.shape[1])
+
+
+def signed_places(graph: Adjacency, weights: Longs) -> NDArray[np.uint16] | None:
+    """`SignedPlay.places`, or None where the weights or the size of the graph do not suit it."""
+    degrees = np.diff(graph.starts)
+    width = 4 * int(np.ceil(min(np.quantile(degrees, 0.9), 1.5 * degrees.mean()) / 4))
+    spare = 2 * graph.players
+    if spare + width > 2**16 or (np.abs(weights) != 1).any():
+        return None
+    owners = rows_of(graph.starts)
+    ranks = np.arange(len(owners)) - graph.starts[owners]
+    ends = graph.neighbours + graph.players * (weights < 0)
+    places = np.tile(np.arange(spare, spare + width, dtype=np.uint16), (graph.players, 1))
+    fits = ranks < width
+    places[owners[fits], ranks[fits]] = ends[fits]
+    return places

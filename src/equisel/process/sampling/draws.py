@@ -13,9 +13,9 @@ from equisel.numerics.random import Stream, next_words
 from equisel.numerics.record import Record
 from equisel.numerics.simd import count_ones
 
-BLOCK = 1024
-AHEAD = 4
-"""`movers` can be read this far past the last draw."""
+BLOCK = 2048
+AHEAD = 8
+"""`movers` and `tickets` can be read this far past the last draw."""
 TICKETS = 2**53
 """A uniform number is a *ticket* over this."""
 _STREAMS = 32
@@ -46,6 +46,12 @@ class Draws(Record):
             self.drawn[place] = stream.bits() if self.halves else ~np.uint64(0)
         _fill(self, self.before(as_int(BLOCK)))
         self.taken[0] = 0
+
+    def mover(self, draw: int) -> int:
+        return as_int(self.movers[np.uint64(draw)])
+
+    def ticket(self, draw: int) -> int:
+        return self.tickets[np.uint64(draw)]
 
     def before(self, step: int) -> int:
         """How many draws belong to the earlier steps of the block."""
@@ -94,6 +100,6 @@ def new_draws(players: int, halves: bool) -> Draws:
         words=np.zeros(4 * _STREAMS, np.uint64),
         drawn=np.zeros(BLOCK // _WORD, np.uint64),
         movers=np.zeros(BLOCK + AHEAD, np.uint32),
-        tickets=np.zeros(BLOCK, np.int64),
+        tickets=np.zeros(BLOCK + AHEAD, np.int64),
         taken=np.zeros(1, np.int64),
     )
