@@ -11,13 +11,26 @@ import pytest
 import equisel as es
 from equisel.games.families.network_weights import SignedPlay
 from equisel.numerics.random import stream
-from equisel.process.sampling.draws import TICKETS, new_draws
+from equisel.process.sampling.draws import BLOCK, TICKETS, new_draws
 from equisel.simulation import runner, sieve
 from equisel.simulation.conformance import misfit
 
 UNLIKELY = 1e-5
 STAG = [[4, 0], [3, 2]]
 slow = pytest.mark.slow
+
+
+class Saturating(es.rules.Acceptance):
+    def is_monotone(self):
+        return True
+
+    def acceptance(self, gain, beta):
+        return 0.0, 1 / (1 + min(gain, 0.0) ** 2 * min(beta, 1e6))
+
+
+class SaturatingRule(es.rules.RevisionRule):
+    def choice(self):
+        return Saturating()
 
 
 def network(kind, players):
@@ -39,6 +52,8 @@ CASES = [
     pytest.param("real", "log-linear", marks=slow),
     pytest.param("real", "metropolis", marks=slow),
     pytest.param("real", "best-reply", marks=slow),
+    pytest.param("real", SaturatingRule(), marks=slow),
+    pytest.param("real", es.rules.Fixation(population=5), marks=slow),
     pytest.param("plain", "binary-log-linear", marks=slow),
 ]
 
@@ -75,21 +90,27 @@ def test_bounds_pauses_and_threads_change_no_run(kind, rule, T, monkeypatch):
     assert np.array_equal(again.recorded["states"][:, ::100], runs.recorded["states"])
 
 
-@pytest.mark.parametrize("T", [3, es.schedules.Geometric(30, 1)])
-def test_the_pace_changes_no_run(T, monkeypatch):
+@slow
+def test_the_pace_changes_no_run():
     """With these degrees, some lists of places are filled up and some overflow."""
     game = network("signed", 60)
     assert game.play().places.shape[1] < 59
+    betas = np.linspace(0, 0.5, 70_000)
+    take = numba.njit(lambda own, *arguments: own.take(*arguments))
 
     def states(pace):
-        monkeypatch.setattr(sieve.SituationSieve, "note_pace", lambda own, _: own.pace.fill(pace))
-        record = ["states", "welfare"]
-        runs = es.simulate(game, "metropolis", T, 70_000, seed=1, record=record, times=9)
-        recorded = runs.recorded
-        assert list(recorded["welfare"][0]) == [game.welfare(x) for x in recorded["states"][0]]
-        return recorded["states"]
+        own = sieve.sieve_for(es.rules.Metropolis().dynamics(game), False).over(betas)
+        source = stream(1)
+        own.play.reset()
+        own.draws.words[:] = np.random.SFC64(1).random_raw(128)
+        own.draws.taken[0] = BLOCK
+        position = 0
+        while position < len(betas):
+            own.pace[0] = pace
+            position += take(own, source, betas, position, 1, min(len(betas) - position, 700))[0]
+            yield own.play.state.tolist()
 
-    assert np.array_equal(states(0), states(1))
+    assert list(states(0)) == list(states(1))
 
 
 def test_signed_edges_keep_every_payoff():
@@ -146,7 +167,8 @@ def test_it_steps_aside_where_its_bounds_would_not_hold():
     real = network("real", 4)
     fickle = FickleRule()
     assert kind(whole, fickle) is sieve.SituationSieve
-    assert kind(real, "log-linear") is sieve.GainSieve
+    assert kind(whole, es.rules.Fermi(1)) is kind(whole, "imitate-best") is sieve.Sieve
+    assert kind(real, "log-linear") is kind(real, SaturatingRule()) is sieve.GainSieve
     assert kind(whole, fickle, False) is kind(real, fickle) is sieve.Sieve
     assert kind(whole, es.rules.LogLinear(clocks=[1, 2, 3, 4])) is sieve.Sieve
     assert kind(es.games.network(np.eye(3), [(0, 1)]), "log-linear") is sieve.Sieve
@@ -157,7 +179,7 @@ def test_it_steps_aside_where_its_bounds_would_not_hold():
 def test_runs_are_the_same_without_vectors(setting, tmp_path):
     code = (
         "import equisel as es\n"
-        "ring = [(k, (k + 1) % 40, k % 3 + 1) for k in range(40)]\n"
+        "ring = [(k, (k + 1) % 40, (-1) ** (k % 3)) for k in range(40)]\n"
         "game = es.games.network([[1, 0], [0, 1]], ring)\n"
         "print(es.simulate(game, 'metropolis', 'geometric:3,1', 2**16, seed=1).final.tolist())"
     )

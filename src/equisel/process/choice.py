@@ -121,6 +121,18 @@ class Choice(Record):
         """Whether weights are exp(beta * gain), so that a pooled choice can be kept in a tree."""
         return False
 
+    def is_monotone(self) -> bool:
+        """A promise, for two options, that lets long runs on a network decide most steps quickly.
+
+        The chance to move depends only on the gain and on beta. It never falls as the gain rises,
+        and at each gain it goes one way as beta rises. Called in Python only.
+        """
+        return False
+
+    def tick(self) -> float:
+        """What a tick of gain is worth in the units of the costs."""
+        return 1.0
+
     def law(self, menu: Menu, beta: float, buffer: Buffer) -> None:
         """Write the cost and the factor of each option, staying included, to the buffer."""
         raise NotImplementedError

@@ -32,6 +32,12 @@ class ChoiceInUnits(Choice):
     inner: Choice
     unit: Unit
 
+    def is_monotone(self) -> bool:
+        return self.inner.is_monotone()
+
+    def tick(self) -> float:
+        return self.unit.value(1.0)
+
     def law(self, menu: Menu, beta: float, buffer: Buffer) -> None:
         gains = menu.gains
         shortfalls = menu.shortfalls
@@ -46,6 +52,12 @@ class ChoiceInUnits(Choice):
 class AcceptanceInUnits(Acceptance):
     inner: Acceptance
     unit: Unit
+
+    def is_monotone(self) -> bool:
+        return self.inner.is_monotone()
+
+    def tick(self) -> float:
+        return self.unit.value(1.0)
 
     def acceptance(self, gain: float, beta: float) -> tuple[float, float]:
         return self.inner.acceptance(self.unit.value(gain), beta)

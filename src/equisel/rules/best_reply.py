@@ -14,6 +14,9 @@ class BestOrMistake(Weights):
     def ignores_own_action(self) -> bool:
         return True
 
+    def is_monotone(self) -> bool:
+        return True
+
     def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
         content = self.stays and menu.best == 0
         if option != menu.current if content else menu.shortfalls[option] != 0:

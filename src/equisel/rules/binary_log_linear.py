@@ -8,6 +8,9 @@ from equisel.rules.revision import RevisionRule
 
 
 class BinaryLogit(Acceptance):
+    def is_monotone(self) -> bool:
+        return True
+
     def acceptance(self, gain: float, beta: float) -> tuple[float, float]:
         return max(0.0, -gain), 1 / (1 + boltzmann(abs(gain), beta))
 

@@ -12,6 +12,9 @@ from equisel.validation import whole_number
 class FixationAcceptance(Acceptance):
     population: float
 
+    def is_monotone(self) -> bool:
+        return True
+
     def acceptance(self, gain: float, beta: float) -> tuple[float, float]:
         # A loss fixes exp(-(m - 1) x) times as often as the same gain; beta holds that m - 1.
         x = abs(gain) * beta / (self.population - 1) if gain != 0 else 0.0

@@ -11,6 +11,9 @@ class Logit(Weights):
     def is_logit(self) -> bool:
         return type(self) is Logit
 
+    def is_monotone(self) -> bool:
+        return True
+
     def weight(self, menu: Menu, option: int, beta: float) -> tuple[float, float]:
         return menu.shortfalls[option], 1.0
 

@@ -7,6 +7,9 @@ from equisel.rules.revision import RevisionRule
 
 
 class MetropolisAcceptance(Acceptance):
+    def is_monotone(self) -> bool:
+        return True
+
     def acceptance(self, gain: float, beta: float) -> tuple[float, float]:
         return max(0.0, -gain), 1.0
 

@@ -107,10 +107,6 @@ class Runner:
             self._betas = betas
             self._sieve = self._sieve.over(betas)
 
-    def _note_pace(self, moves_a_step: float) -> None:
-        self.plain.note_pace(moves_a_step)
-        self._sieve.note_pace(moves_a_step)
-
     def _go_on(self, batch: Batch) -> bool:
         cursor = self.cursor
         began = time.perf_counter()
@@ -138,7 +134,7 @@ class Runner:
             cursor["first_beta"] = cursor["clock"]
             self._load_betas(cursor["clock"])
         else:
-            self._note_pace(cursor["lately"] / work)
+            self.plain.note_pace(cursor["lately"] / work)
             self._work = max(1, int(self._work * min(8, _SLICE_SECONDS / max(seconds, 1e-9))))
         return True
 
@@ -148,7 +144,7 @@ class Runner:
         work = cursor["moves"] * jump_cost if cursor["jumping"] else cursor["elapsed"]
         ahead = (batch.limit - cursor["clock"]) / cursor["elapsed"] * work
         jumps = bool(cursor["elapsed"] > (cursor["moves"] + 1) * jump_cost)
-        self._note_pace(cursor["moves"] / cursor["elapsed"])
+        self.plain.note_pace(cursor["moves"] / cursor["elapsed"])
         if jumps != cursor["jumping"]:
             self._in_use = jumper if jumps else self.plain
             cursor["jumping"] = jumps

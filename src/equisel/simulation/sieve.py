@@ -11,30 +11,18 @@ from typing import Self
 import numpy as np
 
 from equisel.games.families.network_counts import GraphPlay
-from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Longs
-from equisel.numerics.intrinsics import as_int, trailing_zeros, unlikely
-from equisel.numerics.jit import scalar_kernel
+from equisel.numerics.intrinsics import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.process.clocks import Clocks
 from equisel.process.dynamics import Dynamics
 from equisel.process.sampling.chooser import AcceptanceChooser, Chooser
-from equisel.process.sampling.draws import BLOCK, TICKETS, Draws, new_draws
+from equisel.process.sampling.draws import BLOCK, TICKETS, new_draws
 from equisel.process.sampling.one_reviser import EagerReviser, OneReviser
-from equisel.rules.best_reply import BestOrMistake
-from equisel.rules.binary_log_linear import BinaryLogit
-from equisel.rules.log_linear import Logit
-from equisel.rules.metropolis import MetropolisAcceptance
+from equisel.simulation.rungs import Rungs, one_by_one
 
-# Between two actions, the chance to move rises with the gain, and at each gain is monotone in beta.
-_MONOTONE = (Logit, MetropolisAcceptance, BinaryLogit, BestOrMistake)
 _STRETCH = 2**15
-# In moves a draw.
-_BUSY = 0.25
-_QUIET = 0.02
-_SOON = 4
-_CACHED_PLAYERS = 2**15
 _MOST_RUNGS = 2**15
 # Bounds are wider by this many tickets, which is far more than any rounding.
 _MARGIN = 2**13
@@ -50,9 +38,6 @@ class Sieve(Record):
         """The sieve for these temperatures. Called in Python only."""
         return self
 
-    def note_pace(self, moves_a_step: float) -> None:
-        """As `Dynamics.note_pace`."""
-
     def begin(self, stream: Stream) -> None:
         """Start a run."""
 
@@ -63,27 +48,16 @@ class Sieve(Record):
         return 0, 0
 
 
-class SituationSieve(Sieve):
+class SituationSieve(Rungs, Sieve):
     """A mover's rung is its situation."""
 
-    play: Play
     chooser: Chooser
     extremes: Floats
     """By stretch of the betas: the least and the largest."""
     held: Floats
     """The two between which the bounds hold."""
-    floors: Longs
-    """By rung: a ticket below this moves."""
-    ceilings: Longs
-    """By rung: a ticket from this up stays. Bounds are found when they are first needed."""
     known: Longs
     """How many rungs have their bounds, and then those rungs."""
-    draws: Draws
-    pace: Floats
-    """The share of recent draws that moved."""
-
-    def note_pace(self, moves_a_step: float) -> None:
-        self.pace[0] = moves_a_step * (1 + self.draws.halves)
 
     def begin(self, stream: Stream) -> None:
         self.draws.begin(stream)
@@ -92,30 +66,6 @@ class SituationSieve(Sieve):
         starts = np.arange(0, len(betas), _STRETCH)
         ends = np.minimum.reduceat(betas, starts), np.maximum.reduceat(betas, starts)
         return replace(self, extremes=np.column_stack(ends))
-
-    def rung(self, mover: int) -> int:
-        return self.play.situation(mover)
-
-    def must_move(self, draw: int) -> int:
-        rung = np.uint64(self.rung(self.draws.mover(draw)))
-        return as_int(self.draws.ticket(draw) < self.floors[rung])
-
-    def may_move(self, draw: int) -> int:
-        rung = np.uint64(self.rung(self.draws.mover(draw)))
-        return as_int(self.draws.ticket(draw) < self.ceilings[rung])
-
-    def three_marks(self, draw: int) -> int:
-        return self.may_move(draw) + 2 * self.may_move(draw + 1) + 4 * self.may_move(draw + 2)
-
-    def expect(self, draw: int) -> None:
-        self.play.expect(self.draws.mover(draw))
-
-    def flip(self, mover: int) -> None:
-        self.play.move(mover, 1 - as_int(self.play.action(mover)))
-
-    def sift(self, first: int, end: int) -> tuple[int, int]:
-        hops = self.pace[0] > _BUSY and not self.play.moves_cheaply()
-        return _hop(self, first, end) if hops else _sift(self, first, end)
 
     def chance(self, mover: int, beta: float) -> float:
         return self.chooser.moving(self.chooser.law(self.play, mover, beta))
@@ -159,11 +109,13 @@ class SituationSieve(Sieve):
         draws.taken[0] += steps
         draw = draws.before(first)
         end = draws.before(first + steps)
+        share = 1 / max(end - draw, 1)
         moves = 0
         while True:
             draw, found = self.sift(draw, end)
             moves += found
             if draw == end:
+                self.pace[0] = moves * share
                 return steps, moves
             mover = draws.mover(draw)
             rung = as_int(self.rung(mover))
@@ -177,63 +129,13 @@ class SituationSieve(Sieve):
             draw += 1
 
 
-@scalar_kernel
-def _sift(sieve: SituationSieve, first: int, end: int) -> tuple[int, int]:
-    """Use the draws up to one that the bounds do not decide. Returns that one, and the moves."""
-    play = sieve.play
-    moves = 0
-    if sieve.pace[0] > _BUSY and play.moves_cheaply():
-        # As for an `EagerReviser`, those who stay move to their own action.
-        for draw in range(first, end):
-            sieve.expect(draw + _SOON)
-            mover = sieve.draws.mover(draw)
-            moving = sieve.must_move(draw)
-            if unlikely(moving != sieve.may_move(draw)):
-                return draw, moves
-            play.move(mover, as_int(play.action(mover)) ^ moving)
-            moves += moving
-        return end, moves
-    looks_ahead = sieve.pace[0] > _QUIET or play.players() > _CACHED_PLAYERS
-    for draw in range(first, end):
-        if looks_ahead:
-            sieve.expect(draw + _SOON)
-        if unlikely(sieve.may_move(draw) == 1):
-            if unlikely(sieve.must_move(draw) == 0):
-                return draw, moves
-            sieve.flip(sieve.draws.mover(draw))
-            moves += 1
-    return end, moves
-
-
-@scalar_kernel
-def _hop(sieve: SituationSieve, first: int, end: int) -> tuple[int, int]:
-    """As `_sift`, but it finds the next mover among six draws with no branch to mispredict."""
-    moves = 0
-    draw = first
-    while draw < end:
-        marks = sieve.three_marks(draw) + 8 * sieve.three_marks(draw + 3)
-        sieve.expect(draw + 6)
-        sieve.expect(draw + 7)
-        sieve.expect(draw + 8)
-        if unlikely(marks == 0):
-            draw += 6
-            continue
-        draw += trailing_zeros(marks)
-        if unlikely(draw >= end or sieve.must_move(draw) == 0):
-            break
-        sieve.flip(sieve.draws.mover(draw))
-        moves += 1
-        draw += 1
-    return min(draw, end), moves
-
-
 class GainSieve(SituationSieve):
     """A rung is a short range of gains. The first and the last go on without end."""
 
     def rungs_a_tick(self) -> float:
         # Rungs that are narrower than a tie would tell nothing.
         finest = 1 / (self.chooser.buffer.tolerance or 1.0)
-        return _FINENESS * max(min(self.held[1], finest), 1e-300)
+        return _FINENESS * max(min(self.held[1] * self.chooser.choice.tick(), finest), 1e-300)
 
     def rung(self, mover: int) -> int:
         own = as_int(self.play.action(mover))
@@ -244,7 +146,7 @@ class GainSieve(SituationSieve):
 
     def sift(self, first: int, end: int) -> tuple[int, int]:
         # These rungs cost too much to find more than once.
-        return _sift(self, first, end)
+        return one_by_one(self, first, end)
 
     def chance_at(self, gain: float, beta: float) -> float:
         buffer = self.chooser.buffer
@@ -257,7 +159,9 @@ class GainSieve(SituationSieve):
         # A rung reaches 0.5 from its middle, and a little more for rounding.
         least = self.chance_at((rung - _SIDE - 0.501) / self.rungs_a_tick(), beta)
         largest = self.chance_at((rung - _SIDE + 0.501) / self.rungs_a_tick(), beta)
-        return least if rung > 0 else 0.0, largest if rung < 2 * _SIDE else 1.0
+        # A user's rule may give NaN at a gain far beyond any in the game.
+        floor = least if rung > 0 and least > 0 else 0.0
+        return floor, largest if rung < 2 * _SIDE and largest < 1 else 1.0
 
 
 def sieve_for(dynamics: Dynamics, is_constant: bool) -> Sieve:
@@ -269,7 +173,7 @@ def sieve_for(dynamics: Dynamics, is_constant: bool) -> Sieve:
     if type(dynamics.clocks) is not Clocks or (play.shape != 2).any():
         return Sieve()
     chooser = dynamics.chooser
-    is_monotone = type(chooser.choice) in _MONOTONE
+    is_monotone = chooser.choice.is_monotone()
     kind = SituationSieve
     rungs = play.situations()
     if not 0 < rungs <= _MOST_RUNGS:
@@ -278,8 +182,8 @@ def sieve_for(dynamics: Dynamics, is_constant: bool) -> Sieve:
     if not is_monotone and (kind is GainSieve or not is_constant):
         return Sieve()
     return kind(
-        play,
-        chooser,
+        play=play,
+        chooser=chooser,
         extremes=np.zeros((0, 2)),
         held=np.full(2, np.nan),
         floors=np.zeros(rungs, np.int64),

@@ -30,7 +30,9 @@ class Draws(Record):
     words: NDArray[np.uint64]
     """The first word of each stream, then the second of each, and so on."""
     drawn: NDArray[np.uint64]
-    """A bit for each step of the block, which is set if the step has a draw."""
+    """A bit for each step of the block, which is set if the step has a draw. Then an empty word."""
+    earlier: Longs
+    """By word of `drawn`: how many bits are set in the words before it."""
     movers: NDArray[np.uint32]
     tickets: Longs
     taken: Longs
@@ -42,9 +44,10 @@ class Draws(Record):
         self.taken[0] = BLOCK
 
     def renew(self, stream: Stream) -> None:
-        for place in range(len(self.drawn)):
+        for place in range(BLOCK // _WORD):
             self.drawn[place] = stream.bits() if self.halves else ~np.uint64(0)
-        _fill(self, self.before(as_int(BLOCK)))
+            self.earlier[place + 1] = self.earlier[place] + count_ones(self.drawn[place])
+        _fill(self, self.earlier[-1])
         self.taken[0] = 0
 
     def mover(self, draw: int) -> int:
@@ -55,20 +58,17 @@ class Draws(Record):
 
     def before(self, step: int) -> int:
         """How many draws belong to the earlier steps of the block."""
-        count = 0
-        for place in range(step // _WORD):
-            count += count_ones(self.drawn[place])
-        if step % _WORD:
-            count += count_ones(self.drawn[step // _WORD] << np.uint64(_WORD - step % _WORD))
-        return count
+        below = (np.uint64(1) << np.uint64(step % _WORD)) - np.uint64(1)
+        return self.earlier[step // _WORD] + count_ones(self.drawn[step // _WORD] & below)
 
     def step_of(self, draw: int) -> int:
-        place = 0
-        while draw >= count_ones(self.drawn[place]):
-            draw -= count_ones(self.drawn[place])
+        if not self.halves:
+            return draw
+        place = draw // _WORD
+        while draw >= self.earlier[place + 1]:
             place += 1
         bits = self.drawn[place]
-        for _ in range(draw):
+        for _ in range(draw - self.earlier[place]):
             bits &= bits - np.uint64(1)
         return place * _WORD + as_int(trailing_zeros(bits))
 
@@ -98,7 +98,8 @@ def new_draws(players: int, halves: bool) -> Draws:
         players,
         halves,
         words=np.zeros(4 * _STREAMS, np.uint64),
-        drawn=np.zeros(BLOCK // _WORD, np.uint64),
+        drawn=np.zeros(BLOCK // _WORD + 1, np.uint64),
+        earlier=np.zeros(BLOCK // _WORD + 1, np.int64),
         movers=np.zeros(BLOCK + AHEAD, np.uint32),
         tickets=np.zeros(BLOCK + AHEAD, np.int64),
         taken=np.zeros(1, np.int64),
