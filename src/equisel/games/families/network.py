@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from equisel.games.families.adjacency import Adjacency, read_graph
 from equisel.games.families.network_counts import (
@@ -87,9 +87,10 @@ class NetworkGame(Game):
         slope = 2 * terms.matrix.trace() - terms.matrix.sum()
         if self.scale.exact and 2 * terms.largest <= MOST_KEYED_GAIN and slope:
             parts += (int(slope),)
-            if (places := signed_places(self.adjacency, self._weights)) is not None:
+            if (places := self._places) is not None:
                 totals = np.zeros(2 * len(places) + places.shape[1], np.int32)
-                return SignedPlay(*parts[:-2], totals, int(slope), places)
+                parts = (*parts[:-2], totals, int(slope), places)
+                return SignedPlay(*parts)
             return KeyedWeightedPlay(*parts)
         return BinaryWeightedPlay(*parts)
 
@@ -104,6 +105,10 @@ class NetworkGame(Game):
     def _weights(self) -> Longs:
         weights = self._terms.weights
         return np.ones(len(self.adjacency.neighbours), np.int64) if weights is None else weights
+
+    @cached_property
+    def _places(self) -> NDArray[np.uint16] | None:
+        return signed_places(self.adjacency, self._weights)
 
     @cached_property
     def _biases(self) -> Longs:
