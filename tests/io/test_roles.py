@@ -70,6 +70,11 @@ def test_one_round_of_pasted_settings(paste, text):
     assert describe(paste(text))["x", "y"] == 0.75
 
 
+def test_a_draw_is_a_half_whatever_marks_the_decimals(read):
+    log = read("agent;opponent;result\nx;y;W\nx;y;D", decimal="comma")
+    assert describe(log)["x", "y"] == 0.75
+
+
 def test_the_pasted_settings_see_to_missing_pairings_too(paste):
     matches = paste("winner,loser,mood\nx,y,calm\ny,z,calm\nx,z,wild\nw,x,calm")
     assert list(es.alpharank(matches).ranks()) == ["x", "y", "z"]

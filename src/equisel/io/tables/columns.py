@@ -5,6 +5,7 @@ the *tags* "away" and "home", and each score belongs to the seat with its tag.
 """
 
 import re
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from equisel.errors import InputError
@@ -47,8 +48,8 @@ class Columns(NamedTuple):
     """In the order of the seats, where each has one."""
     is_owned: bool
     """Whether a single column of results is known to be the first seat's."""
-    others: dict[str, int]
-    """The column of each of count, weight, draw and match, and of a welfare beside the payoffs."""
+    others: dict[str, list[int]]
+    """Those of count, weight, draw and match, and of a welfare beside the payoffs."""
     unknown: list[int]
     """Those that might change the answer, and have no role."""
 
@@ -80,20 +81,20 @@ def _result_tag(name: str) -> str | None:
 
 def find_columns(table: Table) -> Columns:
     names = table.names
-    given = table.given_columns()
-    free = [x for x in range(len(names)) if not any(x in own for own in given.values())]
-    others = {x: own[0] for x, own in given.items() if x in (*_ROLES, "match")}
+    given = table.given
+    free = table.free
+    others = {x: own for x, own in given.items() if x in (*_ROLES, "match")}
     scored = {_result_tag(x) for x in names if re.fullmatch(SCORES, measure_of(x))} - {""}
     seats = given.get("seats") or [x for x in free if is_seat(names[x]) or names[x] in scored]
     pair = [x for x in free if tag_of(names[x]) in ("winner", "loser")]
     seats = seats or pair * (len(pair) == 2)
     for role, pattern in _ROLES.items():
         for column in (x for x in free if x not in seats and re.fullmatch(pattern, names[x])):
-            others.setdefault(role, column)
+            others.setdefault(role, [column])
     welfare = [x for x in free if names[x] == "welfare" and "result" not in given]
     if welfare and any(re.fullmatch(PAYOFFS, measure_of(x)) for x in names):
-        others["welfare"] = welfare[0]
-    free = [x for x in free if x not in (*seats, *others.values())]
+        others["welfare"] = welfare[:1]
+    free = [x for x in free if x not in chain(seats, *others.values())]
     named = [column for column in free if measure_of(names[column])]
     results = given.get("result") or named
     is_common = [measure_of(names[column]) for column in results] == ["welfare"]
@@ -108,7 +109,7 @@ def find_columns(table: Table) -> Columns:
         seats = sorted(seats + unknown)
     keys = [column for column in asides if MATCH.fullmatch(names[column])]
     if len(seats) == len(keys) == 1 and not is_common:
-        others.setdefault("match", keys[0])
+        others.setdefault("match", keys)
     # Beside a left and a right, a model x and a model y are the same two seats again.
     has_sides = "seats" not in given and any(tag_of(names[x]) in _SIDE_TAGS for x in seats)
     if not seats or len(seats) > (1 if "match" in others else 2 if has_sides else len(seats)):
@@ -122,7 +123,7 @@ def find_columns(table: Table) -> Columns:
     if not is_common:
         form, results = _arrange(names, tags, owners, "result" in given, "count" in others)
     if len(results) > len(seats):
-        others["draw"] = results.pop()
+        others["draw"] = [results.pop()]
     if "result" not in given:
         unknown += named
     if is_common and not given.keys() & {"seats", "ignore"}:

@@ -8,7 +8,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.io.graphs.edges import MEANINGS, Subject, build, choose_number
 from equisel.io.reading import CHAIN_KINDS
-from equisel.io.tables.matrix import BLANKS, INFINITIES, Matrix, is_entry
+from equisel.io.tables.matrix import BLANKS, INFINITIES, is_entry
 from equisel.io.tables.table import Table, plain_name
 from equisel.io.text.numbers import is_number
 from equisel.markov.given_graphs import Edges
@@ -35,7 +35,7 @@ def is_edge_list(table: Table) -> bool:
     are_entries = all(is_entry(cell) or cell in BLANKS for cell in body.flat)
     if not (are_entries and len(body) == body.shape[1] > 1):
         return True
-    never_stays = set(body.diagonal()) <= {"0", "0.0", *BLANKS, *INFINITIES}
+    never_stays = set(map(str.lower, body.diagonal())) <= {"0", "0.0", *BLANKS, *INFINITIES}
     is_numbered = list(labels) == ["0", "1", "2"] and never_stays
     if not is_numbered and (any(map(is_number, labels)) or kind == "network"):
         return any(map(is_number, labels)) or not (never_stays and (body == body.T).all())
@@ -49,10 +49,9 @@ def is_edge_list(table: Table) -> bool:
 
 def read_edge_list(table: Table) -> Subject:
     reading = table.reading
-    given = table.given_columns()
     # pandas and R number the rows, under an empty corner.
     first = int(table.cells.shape[1] > 2 and not table.cells[0, 0])
-    known = given.get("ends") or named_ends(table.names)
+    known = table.given.get("ends") or named_ends(table.names)
     ends = known or [first, first + 1]
     is_headed = bool(first or named_ends(table.names)) or _has_header(table)
     if len(ends) != 2 or table.cells.shape[1] < 2 or len(table.cells) == is_headed:
@@ -64,7 +63,7 @@ def read_edge_list(table: Table) -> Subject:
     alike = rows[table.cells[1:, 0] == table.cells[0, 0]]
     for again in alike[(table.cells[alike] == table.cells[0]).all(axis=1)][:1]:
         raise InputError(f"{table.place(again)} repeats the header")
-    nodes, indices = table.labels(rows, ends)
+    nodes, indices = table.part(rows, ends).labels()
     table.refuse_misspelling(nodes, indices, rows, np.ones_like(rows))
     if not (is_headed or known):
         _refuse_count_line(table, int(np.count_nonzero(np.bincount(indices[1:].ravel()))))
@@ -80,24 +79,22 @@ def read_edge_list(table: Table) -> Subject:
     edges = Edges(nodes, indices[:, 0], indices[:, 1])
     if number:
         reading = replace(reading, kind=reading.kind or MEANINGS.get(names[number[0]]))
-        words = INFINITIES if reading.kind == "costs" else None
+        words = INFINITIES if reading.kind == "costs" else {}
         is_exact = reading.kind not in ("transitions", "rates")
-        values = Matrix(table, rows, np.array(number), None, None).numbers(is_exact, words)
-        edges = replace(edges, values=values[:, 0])
+        edges = replace(edges, values=table.part(rows, number).numbers(words, is_exact)[:, 0])
     if types and reading.kind in CHAIN_KINDS:
         both = np.array([x.lower() == "undirected" for x in table.cells[1:, types[0]]])
         rows = np.r_[rows, rows[both & (edges.sources != edges.targets)]]
         edges = edges.both_ways(both)
-    tolerance = table.numbers(*table.select(rows, ties[0]), exact=False).max() if ties else 0
+    tolerance = table.part(rows, ties[:1]).numbers(exact=False).max() if ties else 0
     return build(edges, lambda edge: table.place(rows[edge]), reading, float(tolerance))
 
 
 def _number_column(table: Table, names: list[str], used: list[int], is_headed: bool) -> list[int]:
     """That of the edges' numbers, if any. No other that might matter is left out unasked."""
-    given = table.given_columns()
-    others = [x for x in range(len(names)) if x not in used + given.get("ignore", [])]
+    others = [x for x in range(len(names)) if x not in used + table.given.get("ignore", [])]
     others = [x for x in others if names[x] == "time" or not table.is_aside(x)]
-    number = given.get("weight") or ([] if is_headed else others[:1])
+    number = table.given.get("weight") or ([] if is_headed else others[:1])
     if is_headed and not number:
         numeric = [x for x in others if is_number(table.cells[1, x]) and not table.ignores_rest]
         choices = [names[x] for x in others if x in numeric or names[x] in MEANINGS]

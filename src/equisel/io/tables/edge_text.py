@@ -69,11 +69,10 @@ def read_declared(text: str, suffix: str, reading: Reading) -> Subject | None:
         raise InputError(f"in this {name} file, each line after the header must be an edge")
     if int(fields.get("edges") or len(rows)) != len(rows):
         raise InputError(f"the header declares {fields['edges']} edges, and there are {len(rows)}")
-    texts, locate = table.select(rows[:, None], [0, 1])
-    ends = table.numbers(texts, locate, exact=False).reshape(-1, 2) - first
+    ends = table.part(rows, [0, 1]).numbers(exact=False) - first
     size = int(fields.get("nodes") or ends.max() + 1)
-    for end in np.flatnonzero((ends < 0) | (ends >= size) | (ends % 1 != 0))[:1]:
-        raise InputError(f"{locate(end)}: nodes run from {first} to {size - 1 + first:,}")
+    for cell in np.argwhere((ends < 0) | (ends >= size) | (ends % 1 != 0))[:1]:
+        raise InputError(f"{table.place(*cell)}: nodes run from {first} to {size - 1 + first:,}")
     check_nodes(size, len(rows))
     sources, targets = ends.astype(np.int64).T
     reading.notes.append(f"in the {name} format")
@@ -84,7 +83,7 @@ def read_declared(text: str, suffix: str, reading: Reading) -> Subject | None:
     direction: Direction = "directed" if kind in ("asym", "sp") or not first else "undirected"
     edges = Edges(range(first, size + first), sources, targets, None, direction)
     if table.cells.shape[1] > 2:
-        edges = replace(edges, values=table.numbers(*table.select(rows, 2), exact=bool(first)))
+        edges = replace(edges, values=table.part(rows, [2]).numbers(exact=bool(first))[:, 0])
     reading.notes.extend(["left out: what follows each edge's number"] * (table.cells.shape[1] > 3))
     if first:
         return build(edges, table.place, reading)

@@ -1,22 +1,18 @@
 """A matrix in a table: which cells are its entries, and which its labels."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from equisel.errors import InputError
-from equisel.io.tables.table import Table, Texts
+from equisel.io.tables.table import Table
 from equisel.io.text.labels import distinct_labels, read_labels
 from equisel.io.text.numbers import is_number
-from equisel.numerics.arrays import Longs
 from equisel.numerics.frames import is_numbering
 
 BLANKS = dict.fromkeys(["", "-", "–", "—"], np.nan)
-INFINITIES = dict.fromkeys(["inf", "Inf", "INF", "+inf", "infinity", "Infinity", "∞"], np.inf)
+INFINITIES = dict.fromkeys(["inf", "+inf", "infinity", "∞"], np.inf)
 _DIGITS = r"[-+−–]?[\d.,/]+(?:e[-+]?\d+)?"
 PAIR = re.compile(rf"[(\[]? *{_DIGITS} *[,;| ] *{_DIGITS} *[)\]]?", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand|row|column) )?(totals?|sum)", re.IGNORECASE)
@@ -27,47 +23,10 @@ NEARLY_ONE = 0.02
 
 
 class Matrix(NamedTuple):
-    table: Table
-    rows: Longs
-    columns: Longs
-    """The table's rows and columns that hold the entries."""
-    row_labels: list[Any] | None
-    column_labels: list[Any] | None
-
-    @property
-    def cells(self) -> Texts:
-        return self.table.cells[np.ix_(self.rows, self.columns)]
-
-    def place(self, row: int, column: int) -> str:
-        return self.table.place(self.rows[row], self.columns[column])
-
-    def numbers(self, exact: bool = True, words: Mapping[str, float] | None = None) -> NDArray[Any]:
-        """The entries. `words` are what may stand for one, as a blank does for NaN."""
-        texts, locate = self.table.select(self.rows[:, None], self.columns)
-        with suppress(InputError):
-            return self.table.numbers(texts, locate, exact).reshape(len(self.rows), -1)
-        special = {cell: words[text] for cell, text in enumerate(texts) if words and text in words}
-        for cell in special:
-            texts[cell] = "0"
-        values = self.table.numbers(texts, locate, exact)
-        values[list(special)] = list(special.values())
-        return values.reshape(len(self.rows), -1)
-
-    def without_total(self, axis: int) -> "Matrix":
-        """A last row or column named Total is no action or state, if it does hold the sums."""
-        labels = (self.row_labels, self.column_labels)[axis] or []
-        is_named = len(labels) > 2 and _TOTAL.fullmatch(str(labels[-1]))
-        if not is_named or not all(is_number(text) or not text for text in self.cells.flat):
-            return self
-        lines = np.moveaxis(self.numbers(exact=False, words={"": 0}), axis, 0)
-        fits = np.abs(lines[:-1].sum(axis=0) - lines[-1]) <= NEARLY_ONE * np.abs(lines).max(axis=0)
-        given = np.take(self.cells, -1, axis) != ""
-        if not (given.any() and fits[given].all()):
-            return self
-        self.table.reading.notes.append(f"left out: the {('row', 'column')[axis]} of totals")
-        if axis:
-            return self._replace(columns=self.columns[:-1], column_labels=labels[:-1])
-        return self._replace(rows=self.rows[:-1], row_labels=labels[:-1])
+    entries: Table
+    rows: list[Any] | None
+    columns: list[Any] | None
+    """The labels, on the sides that have them."""
 
 
 def has_matching_sides(table: Table) -> bool:
@@ -94,9 +53,28 @@ def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
     columns = np.arange(has_side, cells.shape[1])
     if not len(rows) or not len(columns):
         raise InputError("the file has labels and no numbers")
-    row_labels = distinct_labels(read_labels(cells[rows, 0])) if has_side else None
-    column_labels = distinct_labels(read_labels(cells[0, columns])) if has_top else None
-    return Matrix(table, rows, columns, row_labels, column_labels).without_total(1).without_total(0)
+    side = distinct_labels(read_labels(cells[rows, 0])) if has_side else None
+    top = distinct_labels(read_labels(cells[0, columns])) if has_top else None
+    if top and _ends_in_total(top, table.part(rows, columns), axis=1):
+        top.pop()
+        columns = columns[:-1]
+    if side and _ends_in_total(side, table.part(rows, columns), axis=0):
+        side.pop()
+        rows = rows[:-1]
+    return Matrix(table.part(rows, columns), side, top)
+
+
+def _ends_in_total(labels: list[Any], entries: Table, axis: int) -> bool:
+    """A last row or column named Total is no action or state, if it does hold the sums."""
+    is_named = len(labels) > 2 and _TOTAL.fullmatch(str(labels[-1]))
+    if not is_named or not all(is_number(text) or not text for text in entries.cells.flat):
+        return False
+    lines = np.moveaxis(entries.numbers({"": 0}, exact=False), axis, 0)
+    fits = np.abs(lines[:-1].sum(axis=0) - lines[-1]) <= NEARLY_ONE * np.abs(lines).max(axis=0)
+    given = np.take(entries.cells, -1, axis) != ""
+    if is_total := bool(given.any() and fits[given].all()):
+        entries.reading.notes.append(f"left out: the {('row', 'column')[axis]} of totals")
+    return is_total
 
 
 def _labelled_sides(table: Table, any_shape: bool) -> tuple[bool, bool]:

@@ -22,7 +22,7 @@ from equisel.numerics.frames import match_sides
 
 _RECTANGULAR = ("common-payoff", "zero-sum")
 _CORNERS = MEANINGS | {"from to": "transitions", "rates": "rates", "p": None}
-_UNKNOWN = dict.fromkeys(["nan", "NaN", "NA", "n/a", "N/A"], np.nan)
+_UNKNOWN = dict.fromkeys(["nan", "na", "n/a"], np.nan)
 
 
 class Grid(NamedTuple):
@@ -36,16 +36,16 @@ class Grid(NamedTuple):
 def read_matrix(table: Table) -> Subject:
     kind = table.reading.kind
     matrix = find_matrix(table, kind in _RECTANGULAR)
-    corner = table.names[0] if matrix.row_labels and matrix.column_labels else ""
+    corner = table.names[0] if matrix.rows and matrix.columns else ""
     kind = kind or _CORNERS.get(corner)
     if corner == "to from" and kind != "network":
         raise InputError("the corner says to/from; transpose the matrix, and write from/to")
-    if kind == "bimatrix" or (kind is None and is_bimatrix(matrix)):
+    if kind == "bimatrix" or (kind is None and is_bimatrix(matrix.entries)):
         table.reading.notes.append("each cell holds the row's payoff, then the column's")
         return read_bimatrix(matrix)
     words = BLANKS | INFINITIES | ({} if kind in GRAPH_KINDS else _UNKNOWN)
-    values = matrix.numbers(kind not in ("transitions", "rates"), words)
-    grid = Grid(values, matrix.row_labels, matrix.column_labels, matrix.place)
+    values = matrix.entries.numbers(words, exact=kind not in ("transitions", "rates"))
+    grid = Grid(values, matrix.rows, matrix.columns, matrix.entries.place)
     return read_grid(grid, replace(table.reading, kind=kind))
 
 

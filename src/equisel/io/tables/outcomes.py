@@ -1,6 +1,7 @@
 """What each seat got in each match, from the columns that say so."""
 
 import re
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +9,17 @@ from numpy.typing import NDArray
 
 from equisel.errors import InputError
 from equisel.io.tables.columns import SCORES, Columns, UnclearColumnsError, measure_of
-from equisel.io.tables.table import Table, plain_name
+from equisel.io.tables.table import Table, Words, plain_name
 from equisel.io.text.labels import number_texts, read_labels
 from equisel.io.text.numbers import is_number
 from equisel.numerics.arrays import Floats, Longs
 
 _DRAW = re.compile(r"(draw|tie|tied|drawn)( \(.*\))?", re.IGNORECASE)
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0", "": "0"}
+_FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0, "": 0}
 _VERDICTS = {
-    **dict.fromkeys(("win", "won", "w", "true"), "1"),
-    **dict.fromkeys(("loss", "lose", "lost", "l", "false"), "0"),
-    **dict.fromkeys(("draw", "tie", "tied", "drawn", "d", "½"), "0.5"),
+    **dict.fromkeys(("win", "won", "w", "true"), 1),
+    **dict.fromkeys(("loss", "lose", "lost", "l", "false"), 0),
+    **dict.fromkeys(("draw", "tie", "tied", "drawn", "d", "½"), Fraction(1, 2)),
 }
 _SCORE_LINE = re.compile(r"([\d./½]+) ?[-–:] ?([\d./½]+)")
 _OUT_OF_RANGE = "win rates lie between 0 and 1; write a percentage with its sign, as 70%"
@@ -41,16 +42,16 @@ class Outcomes(NamedTuple):
 def read_outcomes(table: Table, columns: Columns, played: Outcomes, labels: list[Any]) -> Outcomes:
     """`played` comes with all but its payoffs."""
     seats = len(columns.seats)
-    draws = [columns.others["draw"]] if "draw" in columns.others else []
+    draws = columns.others.get("draw", [])
     if columns.form == "tallies":
         return _from_tallies(table, columns, played, draws)
-    drawn = read_amounts(table, played.rows, draws, _FLAGS).sum(axis=1, keepdims=True)
+    drawn = read_amounts(table.part(played.rows, draws), _FLAGS).sum(axis=1, keepdims=True)
     if columns.form == "first wins":
         found = played._replace(payoffs=np.tile([1.0, 0.0], (len(drawn), 1)), meaning=SHARE)
     elif columns.form == "single" and table.reading.kind != "common-payoff":
         found = _from_one_column(table, columns, played, labels, drawn > 0)
     else:
-        payoffs = _numbers(table, played.rows, columns.results, _VERDICTS if seats == 1 else {})
+        payoffs = table.part(played.rows, columns.results).numbers(_VERDICTS if seats == 1 else {})
         found = played._replace(payoffs=np.broadcast_to(payoffs, played.agents.shape))
     if not drawn.any():
         return found
@@ -64,19 +65,11 @@ def read_outcomes(table: Table, columns: Columns, played: Outcomes, labels: list
     return found._replace(payoffs=np.where(drawn, 1 / seats, found.payoffs))
 
 
-def read_amounts(table: Table, rows: Longs, columns: list[int], words: dict[str, str]) -> Floats:
-    amounts = _numbers(table, rows, columns, words).astype(np.float64)
-    for row, column in np.argwhere(amounts < 0)[:1]:
-        raise InputError(f"{table.place(rows[row], columns[column])}: this cannot be negative")
+def read_amounts(cells: Table, words: Words) -> Floats:
+    amounts = cells.numbers(words).astype(np.float64)
+    for cell in np.flatnonzero(amounts < 0)[:1]:
+        raise InputError(f"{cells.locate(cell)}: this cannot be negative")
     return amounts
-
-
-def _numbers(table: Table, rows: Longs, columns: list[int], words: dict[str, str]) -> NDArray[Any]:
-    cells, locate = table.select(rows[:, None], np.array(columns, np.int64))
-    texts, indices = number_texts(cells)
-    spelled = [words.get(text.lower(), text) for text in texts]
-    numbers = table.numbers(spelled, lambda text: locate(cells.index(texts[text])))
-    return numbers[indices].reshape(len(rows), len(columns))
 
 
 def _from_one_column(
@@ -84,7 +77,8 @@ def _from_one_column(
 ) -> Outcomes:
     """A winner, a score line, or one seat's number."""
     column = columns.results[0]
-    texts, indices = number_texts(table.cells[played.rows, column].tolist())
+    results = table.part(played.rows, [column])
+    texts, indices = number_texts(results.cells.ravel().tolist())
     lines = [_SCORE_LINE.fullmatch(text) for text in texts]
     name = table.names[column]
     if name == "winner" or not (any(lines) or any(map(is_number, texts))):
@@ -108,10 +102,9 @@ def _from_one_column(
         raise UnclearColumnsError(f"cannot tell whose result {table.headings([column])} is")
     if any(lines):
         sides = [x.groups() if x else (text, "") for x, text in zip(lines, texts, strict=True)]
-        halves = [_VERDICTS.get(half, half) for pair in sides for half in pair]
-        pairs = table.numbers(halves, lambda x: table.place(played.rows[indices == x // 2][0]))
-        return played._replace(payoffs=pairs.reshape(-1, 2)[indices], meaning="both scores")
-    own = _numbers(table, played.rows, [column], _VERDICTS)
+        scores = results.halved(np.array(sides, object)[indices].flat).numbers(_VERDICTS)
+        return played._replace(payoffs=scores, meaning="both scores")
+    own = results.numbers(_VERDICTS)
     kind = table.reading.kind
     is_score = kind == "symmetric" or re.fullmatch(f"{SCORES}|wins", measure_of(name))
     if kind == "zero-sum":
@@ -153,8 +146,8 @@ def _from_tallies(table: Table, columns: Columns, played: Outcomes, draws: list[
     is_lone = len(columns.results) < seats
     if is_lone and (not columns.is_owned or seats > 2):
         raise UnclearColumnsError("cannot tell whose wins these are")
-    wins = [*columns.results, columns.others["count"]] if is_lone else columns.results
-    counts = read_amounts(table, played.rows, wins + draws, _FLAGS)
+    wins = columns.results + columns.others["count"] if is_lone else columns.results
+    counts = read_amounts(table.part(played.rows, wins + draws), _FLAGS)
     if is_lone:
         counts[:, 1] -= counts[:, 0] + counts[:, 2:].sum(axis=1)
     are_flags = counts.max() <= 1 and measure_of(table.names[wins[0]]) != "wins"

@@ -42,11 +42,10 @@ def propose(table: Table) -> str:
 
 
 def _guesses(table: Table) -> Iterator[dict[str, list[int]]]:
-    given = table.given_columns()
+    given = table.given
     names = table.names
     pools = [set(column) - {""} for column in table.cells[1:_SAMPLE].T]
-    free = [x for x in range(len(names)) if not any(x in own for own in given.values())]
-    plain = [column for column in free if not table.is_aside(column)]
+    plain = [column for column in table.free if not table.is_aside(column)]
     numeric = [column for column in plain if all(map(is_number, pools[column]))]
     worded = [column for column in plain if column not in numeric]
     groups: dict[str, list[int]] = {}
@@ -57,8 +56,8 @@ def _guesses(table: Table) -> Iterator[dict[str, list[int]]]:
     alike = [[x, y] for x, y in combinations(worded, 2) if pools[x] & pools[y]]
     seatings = [[], *alike[:1], named, unnamed[: max(2, len(plain) // 2)], unnamed]
     if "welfare" in groups and len(groups) == 1:
-        seatings.insert(0, [x for x in free if names[x] and x not in groups["welfare"]])
-    for key in (x for x in free if MATCH.fullmatch(names[x]) and "score" in groups):
+        seatings.insert(0, [x for x in table.free if names[x] and x not in groups["welfare"]])
+    for key in (x for x in table.free if MATCH.fullmatch(names[x]) and "score" in groups):
         yield {"match": [key], "seats": named[:1], "result": groups["score"][:1]}
     for seats in [given["seats"]] if "seats" in given else seatings:
         rest = [column for column in numeric if column not in seats]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,11 @@ from equisel.io.text.numbers import is_number
 def read_rows(table: Table) -> Game | Matches:
     """A game where each profile has exactly one row, and else the matches."""
     columns = find_columns(table)
-    used = [*columns.seats, *columns.results, *columns.others.values()]
+    used = [*columns.seats, *columns.results, *chain(*columns.others.values())]
     # Rows that may pair up with others, as the players of one match do, are never merged.
     is_paired = len(columns.results) == 1 and is_number(table.cells[-1, columns.results[0]])
     rows, repeats = table.distinct_rows([] if is_paired or "match" in columns.others else used)
-    labels, agents = table.labels(rows, columns.seats)
+    labels, agents = table.part(rows, columns.seats).labels()
     played = Outcomes(rows, agents, repeats.astype(float), np.empty(0))
     found = read_outcomes(table, columns, played, labels)
     game = _as_game(table, columns, found)
@@ -37,14 +38,11 @@ def read_rows(table: Table) -> Game | Matches:
         raise InputError("each profile needs exactly one row; for means, set kind=matches")
     if game is None and len(columns.seats) == 1 and "match" not in columns.others:
         raise UnclearColumnsError("cannot tell who played whom")
-    parts = {"seats": columns.seats, found.meaning: columns.results}
-    parts |= {role: [column] for role, column in columns.others.items()}
-    if "match" in columns.others:
-        parts["match"] = table.given_columns().get("match", parts["match"])
-    table.note(parts)
-    if game is None:
-        table.refuse_misspelling(labels, agents, rows, repeats)
-    return _as_matches(table, columns, found, labels) if game is None else game
+    table.note({"seats": columns.seats, found.meaning: columns.results, **columns.others})
+    if game is not None:
+        return game
+    table.refuse_misspelling(labels, agents, rows, repeats)
+    return _as_matches(table, columns, found, labels)
 
 
 def _as_game(table: Table, columns: Columns, found: Outcomes) -> Game | None:
@@ -52,7 +50,9 @@ def _as_game(table: Table, columns: Columns, found: Outcomes) -> Game | None:
     is_counted = columns.others.keys() - {"welfare"} or found.counts.max() > 1
     if kind == "matches" or is_counted or columns.form == "tallies" or found.meaning == MIRRORED:
         return None
-    actions, indices = zip(*(table.labels(found.rows, [x]) for x in columns.seats), strict=True)
+    actions, indices = zip(
+        *(table.part(found.rows, [x]).labels() for x in columns.seats), strict=True
+    )
     shape = tuple(map(len, actions))
     if len(found.rows) != math.prod(shape):
         return None
@@ -70,7 +70,7 @@ def _as_game(table: Table, columns: Columns, found: Outcomes) -> Game | None:
     game = common_payoff(tables[0], actions) if is_common else normal_form(tables, actions)
     if "welfare" not in columns.others:
         return game
-    welfare = table.numbers(*table.select(found.rows, columns.others["welfare"]))
+    welfare = table.part(found.rows, columns.others["welfare"]).numbers()
     return game.with_welfare(common_payoff(welfare[np.argsort(places)].reshape(shape)))
 
 
@@ -79,10 +79,10 @@ def _as_matches(table: Table, columns: Columns, found: Outcomes, labels: list[An
     counts = found.counts
     weights = np.ones(len(counts))
     if "weight" in others:
-        weights = read_amounts(table, found.rows, [others["weight"]], {})[:, 0]
+        weights = read_amounts(table.part(found.rows, others["weight"]), {})[:, 0]
     if "count" in others and not (columns.form == "tallies" and len(columns.results) == 1):
-        amounts = read_amounts(table, found.rows, [others["count"]], {})[:, 0]
-        is_plain = table.names[others["count"]] == "count" or "count" in table.reading.columns
+        amounts = read_amounts(table.part(found.rows, others["count"]), {})[:, 0]
+        is_plain = table.names[others["count"][0]] == "count" or "count" in table.reading.columns
         if columns.form == "tallies" and not is_plain:
             raise UnclearColumnsError("the matches are counted twice, in all and by outcome")
         # A win rate of a half is no sign that every match was drawn.
@@ -97,7 +97,7 @@ def _as_matches(table: Table, columns: Columns, found: Outcomes, labels: list[An
     if "match" in others or found.meaning == MIRRORED:
         if others.keys() - {"match"}:
             raise UnclearColumnsError("with a row for each player, matches take no count or weight")
-        found = _grouped(table, found, columns) if others else found
+        found = _grouped(table, found, others["match"]) if others else found
         counts = weights = found.counts
         symmetric = True
     elif table.reading.kind != "matches" and _is_payoff_table(table, columns, found):
@@ -119,9 +119,7 @@ def _is_payoff_table(table: Table, columns: Columns, found: Outcomes) -> bool:
 
 
 def _unasked_asides(table: Table) -> list[int]:
-    named = [column for own in table.given_columns().values() for column in own]
-    free = [] if table.ignores_rest else range(len(table.names))
-    return [x for x in free if x not in named and table.is_aside(x)]
+    return [x for x in table.free if not table.ignores_rest and table.is_aside(x)]
 
 
 def _refuse_both_sides(table: Table, columns: Columns) -> None:
@@ -138,10 +136,9 @@ def _refuse_both_sides(table: Table, columns: Columns) -> None:
             )
 
 
-def _grouped(table: Table, found: Outcomes, columns: Columns) -> Outcomes:
+def _grouped(table: Table, found: Outcomes, keys: list[int]) -> Outcomes:
     """The rows of each match, side by side."""
-    keys = table.given_columns().get("match", [columns.others["match"]])
-    parts = table.labels(found.rows, keys)[1]
+    parts = table.part(found.rows, keys).labels()[1]
     matches = np.unique(parts, axis=0, return_inverse=True)[1] if keys[1:] else parts[:, 0]
     sizes = np.bincount(matches)
     seats = max(2, int(np.bincount(sizes).argmax()))

@@ -3,22 +3,25 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from equisel.errors import InputError
 from equisel.formatting import format_label, format_some
 from equisel.io.reading import Reading
 from equisel.io.text.labels import number_labels
-from equisel.io.text.numbers import Locate, plainly_spelled, read_floats, read_numbers
+from equisel.io.text.numbers import plainly_spelled, read_floats, read_numbers
 from equisel.numerics.arrays import Longs
 
 Texts = NDArray[Any]
+Words = Mapping[str, Any]
+"""What may stand for a number, as a blank does for NaN, in lower case."""
 _ASIDE = re.compile(
     r"((match|game|episode|interaction|run|row) )?(id|index|(?<= )number)|date|time(stamp)?"
     r"|season|seed|round|match|game|episode|run|trial|replicate|repetition|iteration"
@@ -26,6 +29,7 @@ _ASIDE = re.compile(
 )
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _NAMED = 6
+_NO_WORDS: Words = {}
 
 
 def plain_name(heading: str) -> str:
@@ -68,7 +72,8 @@ class Table:
         cells = np.vstack([np.array([f"#{x}" for x in self.columns], object), self.cells])
         return replace(self, cells=cells, lines=np.r_[self.lines[0], self.lines], codes=())
 
-    def given_columns(self) -> dict[str, list[int]]:
+    @cached_property
+    def given(self) -> dict[str, list[int]]:
         """The columns that each setting names."""
         given = {}
         for setting, value in self.reading.columns.items():
@@ -81,6 +86,11 @@ class Table:
         if len(set(named)) < len(named) or any(len(columns) != 1 for columns in single):
             raise InputError("a column has one role, and count, weight and draw one column")
         return given
+
+    @cached_property
+    def free(self) -> list[int]:
+        """The columns that no setting names."""
+        return [x for x in range(len(self.names)) if not any(x in y for y in self.given.values())]
 
     def _find(self, name: str) -> int:
         for keys in (list(map(str, self.columns)), self.cells[0].tolist(), self.names):
@@ -123,19 +133,26 @@ class Table:
         column_part = "" if column is None else f", column {self.columns[column]}"
         return f"line {self.lines[row]}{column_part}"
 
-    def select(self, rows: ArrayLike, columns: ArrayLike) -> tuple[list[str], Locate]:
-        """The cells at two index arrays that broadcast, in a flat list, and their places."""
-        down, across = np.broadcast_arrays(rows, columns)
-        texts = self.cells[down, across].ravel().tolist()
-        return texts, lambda cell: self.place(down.flat[cell], across.flat[cell])
+    def locate(self, cell: int) -> str:
+        return self.place(*divmod(cell, len(self.columns)))
 
-    def labels(self, rows: Longs, columns: Sequence[int]) -> tuple[list[Any], Longs]:
-        """The distinct names in these columns, and the index of each cell's."""
-        texts, locate = self.select(rows[:, None], columns)
+    def part(self, rows: Longs, columns: Longs | list[int]) -> "Table":
+        """These cells, each of which keeps its place in the file."""
+        cells = self.cells[np.ix_(rows, columns)]
+        return replace(self, cells=cells, lines=self.lines[rows], columns=self.columns[columns])
+
+    def halved(self, halves: Iterable[str]) -> "Table":
+        """With two cells in the place of each, as for the two numbers of 2-1."""
+        cells = np.fromiter(map(str.strip, halves), object).reshape(len(self.cells), -1)
+        return replace(self, cells=cells, columns=self.columns.repeat(2))
+
+    def labels(self) -> tuple[list[Any], Longs]:
+        """The distinct names, and the index of each cell's."""
+        texts = self.cells.ravel().tolist()
         labels, indices = number_labels(texts)
         if "" in labels:
-            raise InputError(f"{locate(texts.index(''))}: a name is missing")
-        return labels, indices.reshape(len(rows), -1)
+            raise InputError(f"{self.locate(texts.index(''))}: a name is missing")
+        return labels, indices.reshape(self.cells.shape)
 
     def refuse_misspelling(self, labels: list[Any], uses: Longs, rows: Longs, times: Longs) -> None:
         """A name used once that is another but for case or a full stop would split it in two."""
@@ -151,22 +168,32 @@ class Table:
                 fault = f"{labels[rare]!r:.40} is nearly {labels[other]!r:.40}"
                 raise InputError(f"{place}: {fault}; spell them alike, or set names=exact")
 
-    def numbers(self, texts: list[str], locate: Locate, exact: bool = True) -> NDArray[Any]:
+    def numbers(self, words: Words = _NO_WORDS, exact: bool = True) -> NDArray[Any]:
         """`exact` numbers are for payoffs and costs, whose ties count; the others are floats."""
+        texts = self.cells.ravel().tolist()
+        with suppress(InputError):
+            return self._parse(texts, exact)
+        said = {x: words[text] for x, text in enumerate(map(str.lower, texts)) if text in words}
+        values = self._parse(["0" if x in said else text for x, text in enumerate(texts)], exact)
+        values.flat[list(said)] = list(said.values())
+        return values
+
+    def _parse(self, texts: list[str], exact: bool) -> NDArray[Any]:
         given = "\0".join(texts)
         joined = plainly_spelled(given)
         if "%" in joined:
             joined = re.sub(r"(?<=\d)\s?%(?=\0|$)", "e-2", joined)
-        grouping = "." if self._decimal_mark(texts, given, locate) == "," else ","
+        grouping = "." if self._decimal_mark(texts, given) == "," else ","
         grouped = _GROUPED[grouping].pattern + rf"([^{grouping}]\d+)?"
         for cell, text in enumerate(texts if grouping in given else ()):
             if grouping in text and not re.fullmatch(grouped, text):
-                raise InputError(f"{locate(cell)}: {text!r:.40} is not a number")
+                raise InputError(f"{self.locate(cell)}: {text!r:.40} is not a number")
         joined = joined.replace(grouping, "").replace(",", ".")
         read = read_numbers if exact else read_floats
-        return read(texts if joined == given else joined.split("\0"), locate)
+        plain = texts if joined == given else joined.split("\0")
+        return read(plain, self.locate).reshape(self.cells.shape)
 
-    def _decimal_mark(self, texts: list[str], joined: str, locate: Locate) -> str:
+    def _decimal_mark(self, texts: list[str], joined: str) -> str:
         if self.reading.decimal:
             return "," if self.reading.decimal == "comma" else "."
         mark = "," if "," in joined else "."
@@ -179,7 +206,7 @@ class Table:
             if both is not None:
                 return max(".,", key=both.rfind)
             if mixed or all(map(_GROUPED[mark].fullmatch, marked)):
-                place = locate(texts.index(marked[0]))
+                place = self.locate(texts.index(marked[0]))
                 fault = f"in {marked[0]!r:.40}, the {mark!r} may mark decimals or thousands"
                 raise InputError(f"{place}: {fault}; set decimal=comma or decimal=point")
         return mark
