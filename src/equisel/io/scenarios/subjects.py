@@ -179,10 +179,10 @@ def _numbers(key: str, table: dict[str, Any], origin: Origin) -> Any:
 
     path, reading = _locate(table, origin)
     with naming(path):
-        matrix = find_matrix(read_table(read_text(path), reading))
-        values = matrix.entries.numbers()
-    if key == "energy" and values.shape[1] == 1 and matrix.rows:
-        return dict(zip(matrix.rows, values[:, 0].tolist(), strict=True))
+        entries, labels, _ = find_matrix(read_table(read_text(path), reading))
+        values = entries.numbers()
+    if key == "energy" and values.shape[1] == 1 and labels:
+        return dict(zip(labels, values[:, 0].tolist(), strict=True))
     return values[:, 0] if values.shape[1] == 1 else values
 
 

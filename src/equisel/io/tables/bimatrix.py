@@ -7,7 +7,7 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.families.table import normal_form
 from equisel.games.game import Game
-from equisel.io.tables.matrix import PAIR, SAMPLE, Matrix
+from equisel.io.tables.matrix import PAIR, SAMPLE, Labels
 from equisel.io.tables.table import Table
 from equisel.io.text.numbers import is_number
 
@@ -54,8 +54,7 @@ def _may_be_slashed_pairs(sample: list[str]) -> bool:
     return bool(is_odd.any() and np.ptp(below) and (above > below).any())
 
 
-def read_bimatrix(matrix: Matrix) -> Game:
-    entries = matrix.entries
+def read_bimatrix(entries: Table, actions: list[Labels]) -> Game:
     texts = [cell.strip("()[] ") for cell in entries.cells.flat]
     marks = [mark for mark in (";", "|", ",", ", ", " ", "/") if texts[0].count(mark) == 1]
     mark = next((x for x in marks if all(text.count(x) == 1 for text in texts)), None)
@@ -64,4 +63,4 @@ def read_bimatrix(matrix: Matrix) -> Game:
         fault = f"expected two payoffs, as in 3,3, not {entries.cells.flat[odd]!r:.40}"
         raise InputError(f"{entries.locate(odd)}: {fault}")
     payoffs = entries.halved(mark.join(texts).split(mark)).numbers()
-    return normal_form([payoffs[:, ::2], payoffs[:, 1::2]], [matrix.rows, matrix.columns])
+    return normal_form([payoffs[:, ::2], payoffs[:, 1::2]], actions)

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,7 +24,6 @@ _COMMENTED_HEADER = re.compile(
 )
 _TWO_ROWS = re.compile(r"(\s*+.++){2}\s*+")
 _BARE_PAIR = re.compile(r"(^|[, ])(\([-+\d./e ]+,[-+\d./e ]+\))(?=[, ]|$)", re.MULTILINE)
-_R_ROWS = re.compile(r'.*+\n"1"')
 _TUPLE = re.compile(r"^\('([^'\"\n]*)', '([^'\"\n]*)', ([^()\n]+)\)$", re.MULTILINE)
 _SPACED_PAIRS = re.compile(r" *+([^\s,]++ ++)?([-+\d./]++,[-+\d./]++( ++|$)){2,}")
 
@@ -38,8 +36,6 @@ class Cells(NamedTuple):
     lines: Longs
     """The first line of each row, from 1."""
     delimiter: str
-    quotes_row_numbers: bool
-    """Whether the second line begins with a quoted 1, which is how R numbers rows."""
 
     def row(self, number: int) -> list[str]:
         return self.texts[self.starts[number] : self.starts[number + 1]].tolist()
@@ -76,7 +72,7 @@ def read_cells(text: str, delimiter: str | None) -> Cells:
         fault = "a cell is too long, or a quotation mark is out of place or never closed"
         raise InputError(f"line {lines[-1]}: {fault} ({error})") from None
     texts = np.fromiter(map(str.strip, cells), object, len(cells))
-    return Cells(texts, np.array(starts), np.array(lines), delimiter, bool(_R_ROWS.match(text)))
+    return Cells(texts, np.array(starts), np.array(lines), delimiter)
 
 
 def _uncommented(found: re.Match[str]) -> str:
@@ -104,19 +100,3 @@ def _delimiter(text: str) -> str:
     best = max(_DELIMITERS, key=agreeing)
     spaced = sum(len(line.split()) > 1 for line in lines)
     return best if agreeing(best)[0] or spaced <= agreeing(best)[1] else " "
-
-
-def read_categories(text: str, delimiter: str) -> list[tuple[Texts, Longs]] | None:
-    """Each column's distinct texts and its cells' indices, or None if the rows are irregular."""
-    import pandas as pd
-
-    # With the header among its cells, pandas leaves a column as text.
-    options = {"header": None, "skip_blank_lines": False, "na_filter": False, "low_memory": False}
-    with suppress(ValueError, TypeError):
-        frame = pd.read_csv(io.BytesIO(text.encode()), sep=delimiter, dtype="category", **options)
-        columns = [frame[column].array for column in frame]
-        texts = [np.array([*map(str.strip, own.categories)], object) for own in columns]
-        # A blank row, a short one or a note leaves the last cell empty.
-        if "" not in texts[-1] and "---" not in "".join(texts[-1]):
-            return list(zip(texts, (own.codes for own in columns), strict=True))
-    return None

@@ -1,7 +1,7 @@
 """A matrix in a table: which cells are its entries, and which its labels."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,13 +20,7 @@ SAMPLE = 10_000
 _SAMPLE_ROWS = 20
 _SIDES = {"top": (True, False), "side": (False, True), "both": (True, True), "none": (False, False)}
 NEARLY_ONE = 0.02
-
-
-class Matrix(NamedTuple):
-    entries: Table
-    rows: list[Any] | None
-    columns: list[Any] | None
-    """The labels, on the sides that have them."""
+Labels = list[Any] | None
 
 
 def has_matching_sides(table: Table) -> bool:
@@ -44,8 +38,8 @@ def has_labelled_pairs(table: Table) -> bool:
     return all(map(PAIR.fullmatch, cells[1:, 1:].flat[:SAMPLE]))
 
 
-def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
-    """`any_shape` is for a game in which the two players' actions may differ."""
+def find_matrix(table: Table, any_shape: bool = False) -> tuple[Table, Labels, Labels]:
+    """The entries, and the labels of rows and columns. With `any_shape`, those two may differ."""
     cells = table.cells
     labels = table.reading.labels
     has_top, has_side = _SIDES[labels] if labels else _labelled_sides(table, any_shape)
@@ -61,7 +55,7 @@ def find_matrix(table: Table, any_shape: bool = False) -> Matrix:
     if side and _ends_in_total(side, table.part(rows, columns), axis=0):
         side.pop()
         rows = rows[:-1]
-    return Matrix(table.part(rows, columns), side, top)
+    return table.part(rows, columns), side, top
 
 
 def _ends_in_total(labels: list[Any], entries: Table, axis: int) -> bool:

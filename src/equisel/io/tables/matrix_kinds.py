@@ -14,7 +14,7 @@ from equisel.games.matches import Matches
 from equisel.io.graphs.edges import MEANINGS, Subject, build
 from equisel.io.reading import GRAPH_KINDS, Reading
 from equisel.io.tables.bimatrix import is_bimatrix, read_bimatrix
-from equisel.io.tables.matrix import BLANKS, INFINITIES, NEARLY_ONE, find_matrix
+from equisel.io.tables.matrix import BLANKS, INFINITIES, NEARLY_ONE, Labels, find_matrix
 from equisel.io.tables.table import Table
 from equisel.markov.given_graphs import Edges
 from equisel.numerics.arrays import Floats
@@ -28,24 +28,24 @@ _UNKNOWN = dict.fromkeys(["nan", "na", "n/a"], np.nan)
 class Grid(NamedTuple):
     values: NDArray[Any]
     """NaN where a cell is empty."""
-    rows: list[Any] | None
-    columns: list[Any] | None
+    rows: Labels
+    columns: Labels
     place: Callable[[int, int], str]
 
 
 def read_matrix(table: Table) -> Subject:
     kind = table.reading.kind
-    matrix = find_matrix(table, kind in _RECTANGULAR)
-    corner = table.names[0] if matrix.rows and matrix.columns else ""
+    entries, rows, columns = find_matrix(table, kind in _RECTANGULAR)
+    corner = table.names[0] if rows and columns else ""
     kind = kind or _CORNERS.get(corner)
     if corner == "to from" and kind != "network":
         raise InputError("the corner says to/from; transpose the matrix, and write from/to")
-    if kind == "bimatrix" or (kind is None and is_bimatrix(matrix.entries)):
+    if kind == "bimatrix" or (kind is None and is_bimatrix(entries)):
         table.reading.notes.append("each cell holds the row's payoff, then the column's")
-        return read_bimatrix(matrix)
+        return read_bimatrix(entries, [rows, columns])
     words = BLANKS | INFINITIES | ({} if kind in GRAPH_KINDS else _UNKNOWN)
-    values = matrix.entries.numbers(words, exact=kind not in ("transitions", "rates"))
-    grid = Grid(values, matrix.rows, matrix.columns, matrix.entries.place)
+    values = entries.numbers(words, exact=kind not in ("transitions", "rates"))
+    grid = Grid(values, rows, columns, entries.place)
     return read_grid(grid, replace(table.reading, kind=kind))
 
 

@@ -58,9 +58,8 @@ def number_labels(texts: list[str]) -> tuple[list[Any], Longs]:
     if isinstance(labels[0], int):
         numbers, places = np.unique(labels, return_inverse=True)
         return numbers.tolist(), places[indices]
-    index: dict[str, int] = {}
-    places = np.array([index.setdefault(label, len(index)) for label in labels])
-    return list(index), places[indices]
+    labels, places = number_texts(labels)
+    return labels, places[indices]
 
 
 def distinct_labels(labels: list[Any]) -> list[Any]:
