@@ -59,7 +59,7 @@ class Result(Drawable):
     def to_json(self) -> str:
         """One strict JSON document. Infinities are the strings "inf" and "-inf"; NaN is null."""
         document = {"format_version": FORMAT_VERSION, "kind": type(self).__name__}
-        return json.dumps(_strict(document | self.to_dict()), allow_nan=False)
+        return json.dumps(strict(document | self.to_dict(), (), {}), allow_nan=False)
 
     def __repr__(self) -> str:
         return str(self)
@@ -68,19 +68,24 @@ class Result(Drawable):
         return f"<pre>{html.escape(str(self))}</pre>"
 
 
-def _strict(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
+def strict(value: Any, path: tuple[Any, ...], types: dict[Any, None]) -> Any:
+    """As strict JSON. `types` gains the paths at which JSON loses a type; None is every entry."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, dict):
-        return {str(key): _strict(item) for key, item in value.items()}
+        return {str(key): strict(item, (*path, str(key)), types) for key, item in value.items()}
     if isinstance(value, list | tuple):
+        if isinstance(value, tuple):
+            types["tuple", *path] = None
+        inner = (*path, None)
         kinds = set(map(type, value))
         # Long lists of labels or of finite numbers are most of a large result.
         if kinds <= _PLAIN or (kinds == {float} and math.isfinite(sum(value))):
             return value
         if kinds == {tuple} and set(map(type, chain.from_iterable(value))) <= _PLAIN:
+            types["tuple", *inner] = None
             return value
-        return [_strict(item) for item in value]
+        return [strict(item, inner, types) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
+        types["nan" if math.isnan(value) else "inf", *path] = None
         return None if math.isnan(value) else str(value)
     return value if value is None or isinstance(value, str | int | float) else str(value)

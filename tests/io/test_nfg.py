@@ -31,15 +31,14 @@ def test_the_outcome_version_with_a_null_outcome():
 
 def test_the_first_player_changes_fastest():
     numbers = " ".join(map(str, range(36)))
-    game, comment = read_nfg(f'NFG 1 D "" {{"" "" ""}}{{2 3 2}}"a {{ \\"b\\"" {numbers}')
-    assert comment == 'a { "b"'
+    game = read_nfg(f'NFG 1 D "" {{"" "" ""}}{{2 3 2}}"a {{ \\"b\\"" {numbers}')
     for x, y, z in game.states:
         first = 3 * (x + 2 * y + 6 * z)
         assert game.payoffs((x, y, z)) == (first, first + 1, first + 2)
 
 
 def test_repeated_and_empty_labels_are_all_kept():
-    game, _ = read_nfg('NFG 1 R "" { "a" } { { "go" "go" "" "go#2" } } 1 2 3 4')
+    game = read_nfg('NFG 1 R "" { "a" } { { "go" "go" "" "go#2" } } 1 2 3 4')
     assert game.actions == [["go", "go#2#2", "#3", "go#2"]]
 
 
@@ -85,8 +84,8 @@ def test_a_huge_declared_size_allocates_nothing(body):
     ],
 )
 def test_numbers_are_read_and_written_exactly(numbers):
-    game, _ = read_nfg('NFG 1 R "" { "a" } { 3 } ' + " ".join(numbers))
-    for ticks, scale in (game.payoff_ticks(), read_nfg(nfg_text(game))[0].payoff_ticks()):
+    game = read_nfg('NFG 1 R "" { "a" } { 3 } ' + " ".join(numbers))
+    for ticks, scale in (game.payoff_ticks(), read_nfg(nfg_text(game)).payoff_ticks()):
         assert list(map(scale.fraction, ticks[0])) == list(map(Fraction, numbers))
 
 
@@ -94,7 +93,7 @@ def test_numbers_are_read_and_written_exactly(numbers):
 @given(mutations(ENTRY) | mutations(HEAD + "{ 2 2 }\n1 2.5 -3 1/3 0 0 1e2 7\n"))
 def test_mutated_files_give_a_game_or_an_input_error(text):
     try:
-        game, _ = read_nfg(text)
+        game = read_nfg(text)
     except es.InputError:
         return
     assert np.isfinite(game.payoff_ticks()[0]).all()
@@ -110,7 +109,7 @@ def test_what_is_written_is_read_back(actions, random):
     shape = (len(actions), *map(len, actions))
     payoffs = [Fraction(random.randint(-9, 9), random.randint(1, 7)) for _ in np.ndindex(shape)]
     game = es.games.normal_form(np.reshape(payoffs, shape), actions).named(actions[0][0])
-    again, _ = read_nfg(nfg_text(game))
+    again = read_nfg(nfg_text(game))
     assert (again.title, again.actions, describe(again)) == (game.title, actions, describe(game))
 
 
@@ -144,8 +143,8 @@ def test_what_is_written_keeps_to_gambits_grammar():
     assert all(re.fullmatch("[!-~]+( [!-~]+)*", label) for label in labels)
     assert not re.search(r'\\(?!")|\\"$', text, re.MULTILINE)
     assert all(re.fullmatch(r"-?\d+(\.\d+)?(e-?\d+)?", word) for word in text.split()[-6:])
-    again, comment = read_nfg(text)
-    assert (again.title, again.actions, comment) == ("C:\\games\\", [AWKWARD], "")
+    again = read_nfg(text)
+    assert (again.title, again.actions) == ("C:\\games\\", [AWKWARD])
 
 
 def test_gambit_reads_what_is_written(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import equisel as es
-from equisel.io.catalogue import example_names
+from equisel.io.catalogue import example_document, example_names
 from equisel.io.loading import open_scenario
 from tests.io.describing import SAMPLES, describe
 
@@ -20,7 +20,7 @@ STAG = '[game]\nkind = "symmetric"\npayoffs = [[3, 0], [1, 1]]\n'
 def test_every_example_prints_as_a_valid_scenario_file(equisel, write, name):
     copied, own = open_scenario(write("a.toml", equisel("examples", name).out)), open_scenario(name)
     assert own.title
-    assert own.description in equisel("examples").out
+    assert example_document(name)["description"] in equisel("examples").out
     assert (type(copied.subject), copied.start) == (type(es.example(name)), own.start)
 
 
@@ -39,7 +39,7 @@ def test_an_example_imports_nothing_heavy():
 def test_settings_and_parameters():
     town = open_scenario(TOWN)
     assert (town.rules, town.temperature, town.horizon) == (("log-linear", "best-reply"), 0.5, 1000)
-    assert (town.parameters, town.subject.start) == ({"prize": 4}, (10, 0))
+    assert town.subject.start == (10, 0)
     assert town.subject.payoffs((10, 0))[0] == 4
     assert es.load(TOWN, parameters={"prize": np.float64(6)}).payoffs((10, 0))[0] == 6
     assert open_scenario(f"{TOWN}:prize=1/4").subject.payoffs((10, 0))[0] == 0.25

@@ -114,7 +114,7 @@ _PEERS: dict[tuple[str, str], Callable[[Any], Game | MarkovChain]] = {
         np.moveaxis(game.payoff_profile_array, -1, 0)
     ),
     ("quantecon", "MarkovChain"): _from_quantecon_chain,
-    ("pygambit", "Game"): lambda game: read_nfg(game.to_nfg())[0],
+    ("pygambit", "Game"): lambda game: read_nfg(game.to_nfg()),
     ("pyspiel", "Game"): _from_open_spiel,
     ("deeptime", "MarkovStateModel"): _from_deeptime,
 }

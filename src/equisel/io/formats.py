@@ -1,6 +1,7 @@
 """Which reader a data file goes to, and the line that says how it was read."""
 
 import logging
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -48,17 +49,13 @@ _UNREAD = {
 class Contents(NamedTuple):
     subject: Subject | Result
     title: str = ""
-    description: str = ""
 
 
 def read_file(path: Path, reading: Reading) -> Contents:
     reading = replace(reading, notes=[], losses=[])
-    with naming(path):
-        if path.suffix.lower() == ".gz":
-            with packed.unzipped(path) as inner:
-                contents = _read(inner, reading)
-        else:
-            contents = _read(path, reading)
+    is_packed = path.suffix.lower() == ".gz"
+    with naming(path), packed.unzipped(path) if is_packed else nullcontext(path) as plain:
+        contents = _read(plain, reading)
     report(format_label(path), contents.subject, reading)
     return contents
 
@@ -98,8 +95,8 @@ def _read_text(text: str, suffix: str, reading: Reading) -> Contents:
     opening = text[:1000].lstrip()
     if suffix == ".nfg" or opening.startswith(("NFG ", "EFG ")):
         reading.check_kind(())
-        game, comment = read_nfg(text)
-        return Contents(game, game.title, comment)
+        game = read_nfg(text)
+        return Contents(game, game.title)
     if suffix == ".json":
         reading.check_kind(())
         return Contents(read_saved(text))

@@ -78,12 +78,8 @@ def load(
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"load takes the path of a file, not {path!r:.60}; see es.convert")
     name, typed = _split(os.fspath(path))
-    if _is_scenario(Path(name)):
-        parameters = _values(typed, parameters)
-        typed = {}
-    game = typed.pop("game", game)
-    reading = Reading.from_settings({**typed, **settings, "kind": kind or typed.get("kind")})
-    subject = _open_file(Path(name), reading, game, parameters).subject
+    given = {key: x for key, x in dict(settings, kind=kind, game=game).items() if x is not None}
+    subject = _open_file(Path(name), typed, given, parameters).subject
     return subject.to_networkx() if isinstance(subject, Edges) else subject
 
 
@@ -123,25 +119,28 @@ def _open(source: str, parameters: Mapping[str, Any] | None, hint: str | None) -
             raise InputError(f"there is no file or example named {name!r:.80}; {hint}")
         with naming(name):
             return build_scenario(example_document(name), FOLDER, _values(settings, parameters))
-    path = Path(name)
-    if _is_scenario(path):
-        return _open_file(path, Reading(), None, _values(settings, parameters))
-    game = settings.pop("game", None)
-    return _open_file(path, Reading.from_settings(settings, hint), game, parameters)
+    return _open_file(Path(name), settings, {}, parameters, hint)
 
 
 def _open_file(
-    path: Path, reading: Reading, game: Any, parameters: Mapping[str, Any] | None
+    path: Path,
+    typed: dict[str, str],
+    given: dict[str, Any],
+    parameters: Mapping[str, Any] | None,
+    hint: str | None = None,
 ) -> Scenario:
-    if _is_scenario(path):
+    """`typed` settings followed the file's name, and those `given` as arguments come first."""
+    if path.suffix.lower() == ".toml":
         from equisel.io.scenarios.schema import check_document, parse_document
 
         with naming(path):
-            if reading != Reading() or game is not None:
+            if given:
                 raise InputError("a scenario file takes parameters, and no other setting")
-            return build_scenario(
-                parse_document(read_text(path)), path.parent, parameters, check_document
-            )
+            document = parse_document(read_text(path))
+            return build_scenario(document, path.parent, _values(typed, parameters), check_document)
+    settings = typed | given
+    game: Any = settings.pop("game", None)
+    reading = Reading.from_settings(settings, hint)
     if parameters:
         raise InputError(f"{format_label(path)}: only a scenario file (.toml) has parameters")
     from equisel.io.formats import read_file
@@ -150,7 +149,7 @@ def _open_file(
         return Scenario(*read_file(path, reading))
     if reading.kind not in (None, "network"):
         raise InputError(f"a game is played on a network, and not on kind={reading.kind}")
-    edges, title, _ = read_file(path, replace(reading, kind="network"))
+    edges, title = read_file(path, replace(reading, kind="network"))
     if isinstance(game, str | os.PathLike):
         game = _open(os.fspath(game), None, "symmetric").subject
     with naming(path):
@@ -160,10 +159,6 @@ def _open_file(
 def _is_file(name: str) -> bool:
     # Unlike Path.is_file, this does not raise for a name too long to be a file's.
     return os.path.isfile(name)  # noqa: PTH113
-
-
-def _is_scenario(path: Path) -> bool:
-    return path.suffix.lower() == ".toml"
 
 
 def _split(source: str) -> tuple[str, dict[str, str]]:

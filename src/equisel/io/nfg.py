@@ -88,8 +88,7 @@ class _Tokens:
         return InputError(f"line {line_at(self.text, position)}: {message}")
 
 
-def read_nfg(text: str) -> tuple[Game, str]:
-    """The game and the file's comment."""
+def read_nfg(text: str) -> Game:
     tokens = _Tokens(text)
     if tokens.next == "EFG":
         raise tokens.error("this is a game tree; have Gambit export its strategic form as .nfg")
@@ -103,9 +102,7 @@ def read_nfg(text: str) -> tuple[Game, str]:
     comment = tokens.quoted("the comment") if tokens.next[:1] == '"' else ""
     comment, has_welfare, welfare = comment.partition(_WELFARE)
     is_common = comment.endswith(_COMMON)
-    comment = comment.removesuffix(_COMMON).rstrip() if is_common or has_welfare else comment
-    if comment == _ENCODED:
-        comment = ""
+    if comment.removesuffix(_COMMON).rstrip() == _ENCODED:
         title = unquote(title)
         actions = actions and [list(map(unquote, labels)) for labels in actions]
     profiles = math.prod(shape)
@@ -122,7 +119,7 @@ def read_nfg(text: str) -> tuple[Game, str]:
         if len(values) != profiles:
             raise InputError(f"the comment must give the welfare of {plural(profiles, 'profile')}")
         game = game.with_welfare(common_payoff(values.reshape(shape[::-1]).T))
-    return game.named(title), comment
+    return game.named(title)
 
 
 def _read_strategies(tokens: _Tokens, players: int) -> tuple[list[int], Any]:

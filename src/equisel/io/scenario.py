@@ -1,7 +1,7 @@
 """A game or a chain, with the rules and settings to study it under."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -11,7 +11,7 @@ from equisel.games.game import Game
 from equisel.io.catalogue import FOLDER, example_document
 from equisel.io.disk import naming
 from equisel.io.scenarios.parameters import substitute
-from equisel.io.scenarios.subjects import Origin, build_chain, build_game
+from equisel.io.scenarios.subjects import Origin, build_chain, build_game, build_whole_game
 from equisel.io.text.labels import as_state
 from equisel.markov.chain import Chain
 from equisel.validation import noise_given
@@ -24,13 +24,10 @@ class Scenario:
     subject: Any
     """A Game, a Chain, a MarkovChain, or games by name. A game has the title and start too."""
     title: str = ""
-    description: str = ""
     rules: tuple[str, ...] = ()
     temperature: float | None = None
     horizon: float | None = None
     start: Any = None
-    parameters: dict[str, Any] = field(default_factory=dict)
-    """The parameters that the file declares, with the values in force."""
 
 
 @overload
@@ -94,16 +91,8 @@ def build_scenario(
             subject = build(document[part], origin)
         subject, start = _started(subject, title, start)
     title = subject.title if isinstance(subject, Game) else title
-    return Scenario(
-        subject,
-        title,
-        document.get("description", ""),
-        tuple(rules),
-        noise_given(document.get("temperature"), document.get("eps")),
-        document.get("horizon"),
-        start,
-        document["parameters"],
-    )
+    temperature = noise_given(document.get("temperature"), document.get("eps"))
+    return Scenario(subject, title, tuple(rules), temperature, document.get("horizon"), start)
 
 
 def _designs(document: dict[str, Any], origin: Origin, picked: object) -> dict[str, Game]:
@@ -115,8 +104,7 @@ def _designs(document: dict[str, Any], origin: Origin, picked: object) -> dict[s
     designs = {}
     for name in tables if picked is None else [str(picked)]:
         with naming(f"[designs.{name}]"):
-            game = build_game(document.get("game", {}) | tables[name], origin)
-            game = game if isinstance(game, Game) else game.to_game()
+            game = build_whole_game(document.get("game", {}) | tables[name], origin)
             designs[name] = _started(game, document.get("title", ""), document.get("start"))[0]
     if not designs:
         raise InputError("[designs] is empty; add tables such as [designs.marginal]")

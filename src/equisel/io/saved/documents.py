@@ -14,13 +14,12 @@ from equisel.io.saved.chain import chain_fields, read_chain, read_states
 from equisel.io.versions import check_version
 from equisel.markov.chain import Chain
 from equisel.markov.values import StateValues
-from equisel.result import FORMAT_VERSION, Result
+from equisel.result import FORMAT_VERSION, Result, strict
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _OWN = ("format_version", "kind", "saved")
-_PLAIN = {str, int, bool, type(None)}
 
 
 class SavedResult(Result):
@@ -87,9 +86,8 @@ def saved_text(thing: Result | Chain) -> str:
         if thing.full is not thing:
             saved["full"] = thing.full.to_dict()
     types: dict[Any, None] = {}
-    document = _encode(
-        {"format_version": FORMAT_VERSION, "kind": kind} | fields | {"saved": saved}, (), types
-    )
+    head = {"format_version": FORMAT_VERSION, "kind": kind}
+    document = strict(head | fields | {"saved": saved}, (), types)
     document["saved"]["types"] = list(types)
     return json.dumps(document, allow_nan=False) + "\n"
 
@@ -130,24 +128,6 @@ def _rebuild(document: dict[str, Any]) -> Any:
     if "full" in saved:
         result._full = StateValues(**_values_arguments(saved["full"]))
     return result
-
-
-def _encode(value: Any, path: tuple[Any, ...], types: dict[Any, None]) -> Any:
-    """As strict JSON. `types` gains the paths at which JSON loses a type; None is every entry."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, dict):
-        return {str(key): _encode(item, (*path, str(key)), types) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        if isinstance(value, tuple):
-            types["tuple", *path] = None
-        if _PLAIN.issuperset(map(type, value)):
-            return value
-        inner = (*path, None)
-        return [_encode(item, inner, types) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        types["nan" if math.isnan(value) else "inf", *path] = None
-        return None if math.isnan(value) else str(value)
-    return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
 def _places(holder: Any, path: list[Any]) -> Iterator[tuple[Any, Any]]:

@@ -12,7 +12,7 @@ _LITERAL = ("format_version", "title", "description", "parameters")
 
 
 def substitute(document: dict[str, Any], given: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The document with each reference replaced, and the values in force as its `parameters`."""
+    """The document with each reference replaced."""
     declared = document.get("parameters", {})
     used = set()
     if not isinstance(declared, dict):
@@ -45,7 +45,7 @@ def substitute(document: dict[str, Any], given: Mapping[str, Any] | None) -> dic
     result = {key: value if key in _LITERAL else replaced(value) for key, value in document.items()}
     for name in declared.keys() - used:
         raise InputError(f'the parameter {name!r:.40} is never used; write "${name:.40}" for it')
-    return result | {"parameters": values}
+    return result
 
 
 def _plain(value: Any) -> Any:

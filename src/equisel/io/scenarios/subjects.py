@@ -16,6 +16,7 @@ from equisel.markov.chain import Chain
 from equisel.markov.markov_chain import MarkovChain
 
 _TAKE_CODE = ("from_function", "from_welfare")
+_KEYS = {"A": "payoffs", "phi": "payoffs", "Q": "matrix"}
 _TABLES = {"normal-form": None, "common-payoff": "common-payoff", "symmetric": "symmetric"}
 """The kinds of game that are nothing but their payoffs, and how a file of those is read."""
 
@@ -36,16 +37,16 @@ def build_game(table: dict[str, Any], origin: Origin) -> Any:
     table = dict(table)
     if "frozen" in table:
         actions = table.pop("frozen")
-        game = _argument("game", table, origin)
+        game = build_whole_game(table, origin)
         with naming("frozen"):
             return game.frozen(actions)
     if "welfare" in table:
         objective = table.pop("welfare")
-        game = _argument("game", table, origin)
+        game = build_whole_game(table, origin)
         with naming("welfare"):
             if not isinstance(objective, dict):
                 raise InputError("give a table that describes a game, as [game] does")
-            return game.with_welfare(_argument("game", objective, origin))
+            return game.with_welfare(build_whole_game(objective, origin))
     if "moves" in table and table.get("kind") != "constrained":
         table = {"kind": "constrained", "moves": table.pop("moves"), "game": table}
     if _names_file(table.get("payoffs")) and str(table.get("kind")) in _TABLES:
@@ -58,6 +59,12 @@ def build_game(table: dict[str, Any], origin: Origin) -> Any:
         return subject
     kind = _take_kind(table, game_kinds())
     return _call(getattr(games, kind.replace("-", "_")), kind, table, origin)
+
+
+def build_whole_game(table: dict[str, Any], origin: Origin) -> Game:
+    """Match results become the game of their means."""
+    game = build_game(table, origin)
+    return game if isinstance(game, Game) else game.to_game()
 
 
 def build_chain(table: dict[str, Any], origin: Origin) -> Any:
@@ -84,19 +91,11 @@ def _costs(costs: Any, states: Any = None) -> Chain:
     return Chain.from_costs(costs, states)
 
 
-def _rates(matrix: Any, states: Any = None) -> MarkovChain:
-    return MarkovChain.from_rates(matrix, states)
-
-
-def _landscape(energy: Any, graph: Any) -> Chain:
-    return Chain.from_landscape(energy, graph)
-
-
 _CHAINS: dict[str, Any] = {
     "costs": _costs,
-    "landscape": _landscape,
+    "landscape": Chain.from_landscape,
     "transitions": MarkovChain,
-    "rates": _rates,
+    "rates": MarkovChain.from_rates,
     "self-assembly": None,
 }
 
@@ -113,11 +112,8 @@ def _take_kind(table: dict[str, Any], kinds: list[str]) -> str:
 
 
 def _call(build: Callable[..., Any], kind: str, table: dict[str, Any], origin: Origin) -> Any:
-    """The keys are the constructor's arguments, but a matrix `A` or `phi` is called payoffs."""
-    takes = {
-        "payoffs" if name in ("A", "phi") else name: parameter
-        for name, parameter in inspect.signature(build).parameters.items()
-    }
+    """The keys are the constructor's arguments, but for those in `_KEYS`."""
+    takes = {_KEYS.get(name, name): x for name, x in inspect.signature(build).parameters.items()}
     for key in table.keys() - takes:
         if key in ("title", "rules", "temperature", "eps", "horizon", "start"):
             raise InputError(f"{key} belongs at the top of the file, above the first [table]")
@@ -130,7 +126,7 @@ def _call(build: Callable[..., Any], kind: str, table: dict[str, Any], origin: O
         with naming(key):
             arguments[takes[key].name] = _argument(key, value, origin)
     if kind == "network":
-        arguments |= _network_arguments(arguments)
+        arguments["weight"] = _weight(arguments.get("weight", "weight"))
     if isinstance(arguments.get("A"), Game) and "actions" in takes:
         arguments.setdefault("actions", arguments["A"].actions[0])
     try:
@@ -141,20 +137,18 @@ def _call(build: Callable[..., Any], kind: str, table: dict[str, Any], origin: O
         raise InputError(f"a value of {kind} has the wrong type or shape ({error})") from error
 
 
-def _network_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+def _weight(weight: Any) -> str | None:
     """TOML has no None, so `weight = false` ignores the weights."""
-    weight = arguments.get("weight", "weight")
     if weight not in (False, "weight"):
         raise InputError(f"weight can only be false, which ignores the weights, not {weight!r:.40}")
-    return {"weight": weight or None}
+    return weight or None
 
 
 def _argument(key: str, value: Any, origin: Origin) -> Any:
     if key == "graph":
         return _graph(value, origin)
     if key in ("game", "payoffs") and isinstance(value, dict):
-        game = build_game(value, origin)
-        return game if isinstance(game, Game) else game.to_game()
+        return build_whole_game(value, origin)
     if _names_file(value):
         return _numbers(key, value, origin)
     return value if key == "moves" else _with_whole_keys(value)

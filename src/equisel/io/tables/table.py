@@ -138,7 +138,7 @@ class Table:
 
     def part(self, rows: Longs, columns: Longs | list[int]) -> "Table":
         """These cells, each of which keeps its place in the file."""
-        cells = self.cells[np.ix_(rows, columns)]
+        cells = self.cells[rows[:, None], columns]
         return replace(self, cells=cells, lines=self.lines[rows], columns=self.columns[columns])
 
     def halved(self, halves: Iterable[str]) -> "Table":
