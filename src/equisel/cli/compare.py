@@ -4,47 +4,30 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from equisel.cli.options import (
-    ClusterOption,
-    EpsOption,
-    GamesArgument,
-    HorizonOption,
-    JsonOption,
-    RulesOption,
-    StartOption,
-    StudyPatienceOption,
-    StudySeedOption,
-    TemperatureOption,
-    ThreadsOption,
-)
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.output import show
 
 
 def compare(
-    sources: GamesArgument,
-    rules: RulesOption = None,
-    temperature: TemperatureOption = None,
-    eps: EpsOption = None,
-    horizon: HorizonOption = None,
-    start: StartOption = None,
-    seed: StudySeedOption = 0,
-    patience: StudyPatienceOption = 60,
-    threads: ThreadsOption = None,
-    cluster: ClusterOption = None,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write a report with figures.")
-    ] = None,
-    as_json: JsonOption = False,
+    sources: options.Games,
+    rules: options.Rules = None,
+    temperature: options.Temperature = None,
+    eps: options.Eps = None,
+    horizon: options.Horizon = None,
+    start: options.Start = None,
+    seed: options.StudySeed = 0,
+    patience: options.StudyPatience = 60,
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
+    html: Annotated[Path | None, options.file("Also write a report with figures.")] = None,
+    as_json: options.Json = False,
 ) -> None:
     """Compare rules, or designs: where play ends up, by which path, and how fast."""
-    import equisel as es
-    from equisel.cli.opening import open_designs
     from equisel.io.disk import atomic_write
     from equisel.simulation.cluster import connect
 
-    game, scenario = open_designs(sources, start)
+    game, scenario = opening.open_designs(sources, start)
     # The page is opened first, so that a bad path is refused before the work.
     with nullcontext() if html is None else atomic_write(html) as page:
         with es.patience(patience), connect(cluster) as executor:

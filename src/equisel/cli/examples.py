@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from equisel.cli.options import JsonOption
+from equisel.cli import options
 
 
 def examples(
     name: Annotated[str | None, typer.Argument(help="The example to print.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """List the examples, or print one as a scenario file to start from."""
     from equisel.io.catalogue import example_document, example_names, example_text

@@ -5,14 +5,15 @@ from typing import Annotated
 
 import typer
 
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.figures import check_figure, save_figure
-from equisel.cli.options import GameArgument, JsonOption
 from equisel.cli.output import show
 from equisel.errors import InputError
 
 
 def foresight(
-    source: GameArgument,
+    source: options.Game,
     exploration: Annotated[
         float, typer.Option(metavar="E", help="How often a reinforcing player picks at random.")
     ] = 0.01,
@@ -29,27 +30,22 @@ def foresight(
         float, typer.Option(metavar="LAMBDA", help="How fast the replicator tracks a trend.")
     ] = 10,
     stability: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Draw stability against gamma: .svg, .pdf or .png."),
+        Path | None, options.file("Draw stability against gamma: .svg, .pdf or .png.")
     ] = None,
-    paths: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw paths with and without foresight.")
-    ] = None,
+    paths: Annotated[Path | None, options.file("Draw paths with and without foresight.")] = None,
     gamma: Annotated[
         float | None,
         typer.Option(metavar="G", help="The foresight of those paths. Default: a telling one."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """The equilibria that foresight selects, and the foresight that stabilises a mixed one."""
-    from equisel.cli.opening import open_game
-    from equisel.foresight.analysis import analyse
-
     if gamma is not None and paths is None:
         raise InputError("--gamma needs --paths")
     for path in filter(None, [stability, paths]):
         check_figure(path)
-    analysis = analyse(open_game(source)[0], exploration, rate, players or None, shift)
+    game = opening.open_game(source)[0]
+    analysis = es.foresight.analyse(game, exploration, rate, players or None, shift)
     if stability:
         save_figure(analysis.plot("stability"), stability)
     if paths:

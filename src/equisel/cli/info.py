@@ -4,19 +4,18 @@ from typing import Annotated
 
 import typer
 
-from equisel.cli.options import GameArgument, JsonOption
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.output import show
 
 
 def info(
-    source: GameArgument,
+    source: options.Game,
     exhaustive: Annotated[
         bool, typer.Option("--exhaustive", help="Enumerate the game even if that takes minutes.")
     ] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """A game's potential, pure equilibria, risk and payoff dominance, and price of anarchy."""
-    import equisel as es
-    from equisel.cli.opening import open_game
 
-    show(es.info(open_game(source)[0], exhaustive), as_json)
+    show(es.info(opening.open_game(source)[0], exhaustive), as_json)

@@ -1,26 +1,15 @@
 """The ``equisel`` command."""
 
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from equisel.cli.compare import compare
-from equisel.cli.cycles import cycles
-from equisel.cli.examples import examples
-from equisel.cli.foresight import foresight
-from equisel.cli.info import info
+import equisel as es
 from equisel.cli.memory import within_memory
-from equisel.cli.optimum import optimum
 from equisel.cli.output import progress_bars
-from equisel.cli.rank import rank
-from equisel.cli.reproduce import reproduce
-from equisel.cli.simulate import simulate
-from equisel.cli.stable import stable
 from equisel.cli.streams import refuse, safe_streams
-from equisel.cli.sweep import sweep
-from equisel.cli.tune import tune
 from equisel.errors import InputError, TooLargeError
 from equisel.io.overwriting import protecting_inputs
 from equisel.progress import listening
@@ -33,29 +22,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS: tuple[Callable[..., None], ...] = (
-    compare,
-    info,
-    optimum,
-    stable,
-    cycles,
-    simulate,
-    foresight,
-    tune,
-    sweep,
-    rank,
-    examples,
-    reproduce,
+_COMMANDS = (
+    "compare info optimum stable cycles simulate foresight tune sweep rank examples reproduce"
 )
-for _command in _COMMANDS:
+for _name in _COMMANDS.split():
+    _command = getattr(import_module(f"equisel.cli.{_name}"), _name)
     app.command()(within_memory()(protecting_inputs()(_command)))
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        import equisel
-
-        print(f"equisel {equisel.__version__}")
+        print(f"equisel {es.__version__}")
         raise typer.Exit
 
 

@@ -1,22 +1,24 @@
-"""What a command's GAME names, as the game or the chain that the command needs."""
+"""What a command's GAME names, as the game or the chain that the command needs.
+
+Help imports this, so the library is reached through `es`, or imported where it is used.
+"""
+
+from __future__ import annotations
 
 import logging
 import sys
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
+import equisel as es
 from equisel.cli.typed_states import parse_state
 from equisel.errors import InputError
 from equisel.formatting import format_label, plural
-from equisel.games.game import Game
-from equisel.io import loading
 from equisel.io.reading import LOG
-from equisel.io.scenario import Scenario
-from equisel.markov.chain import Chain
-from equisel.markov.markov_chain import MarkovChain
-from equisel.process.dynamics import Process
-from equisel.rules.game_chain import chain as chain_of
-from equisel.rules.names import parse_rules
-from equisel.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from equisel.games.game import Game
+    from equisel.io.scenario import Scenario
 
 
 def open_scenario(
@@ -40,6 +42,8 @@ def _open(
     source: str, parameters: Mapping[str, object] | None, ranking: bool, again: bool
 ) -> Scenario:
     """Standard error gets one line on how each data file was read, unless it is opened `again`."""
+    from equisel.io import loading
+
     handler = logging.NullHandler() if again else logging.StreamHandler(sys.stderr)
     level = LOG.level
     LOG.addHandler(handler)
@@ -76,9 +80,10 @@ def open_designs(sources: list[str], start: str | None) -> tuple[Game | dict[str
 
 
 def _game(game: object, source: str, start: str | None) -> Game:
-    if not isinstance(game, Game):
-        others = "stable, cycles or simulate" if isinstance(game, Chain) else "stable or simulate"
-        raise InputError(f"{source} is a chain, and this command needs a game; use {others}")
+    if not isinstance(game, es.games.Game):
+        others = "stable, cycles" if isinstance(game, es.Chain) else "stable"
+        fault = f"{source} is a chain, and this command needs a game"
+        raise InputError(f"{fault}; use {others} or simulate")
     return starting(game, start)
 
 
@@ -86,21 +91,30 @@ def starting(game: Game, start: str | None) -> Game:
     return game if start is None else game.named(game.title, parse_state(start, game.states))
 
 
-def first_rule(scenario: Scenario, rule: str | None) -> Rule:
+def first_state(scenario: Scenario, start: str | None) -> object:
+    """Where a chain begins: as typed, or else as the scenario says."""
+    return scenario.start if start is None else parse_state(start, scenario.subject.states)
+
+
+def first_rule(scenario: Scenario, rule: str | None) -> es.rules.Rule:
     """The rule that was typed, or else the scenario's first, or else the default."""
+    from equisel.rules.names import parse_rules
+
     return parse_rules(rule if rule is not None else scenario.rules or None)[0]
 
 
-def scenario_chain(scenario: Scenario, source: str, rule: str | None) -> tuple[Chain, str]:
+def scenario_chain(scenario: Scenario, source: str, rule: str | None) -> tuple[es.Chain, str]:
     """The chain that GAME is, or makes with the rule, and a line that names it."""
+    from equisel.process.dynamics import Process
+
     subject = scenario.subject
     title = format_label(scenario.title or source)
-    if isinstance(subject, MarkovChain):
+    if isinstance(subject, es.MarkovChain):
         raise InputError(
             f"{source} holds a chain at one noise level; the limit of zero noise needs a "
             "game, or a chain given by costs or energies. Use equisel stable or equisel simulate"
         )
-    if isinstance(subject, Chain):
+    if isinstance(subject, es.Chain):
         if rule is not None:
             raise InputError(f"{source} is a chain already, so it takes no --rule")
         if isinstance(subject, Process):
@@ -110,4 +124,4 @@ def scenario_chain(scenario: Scenario, source: str, rule: str | None) -> tuple[C
 
     chosen = first_rule(scenario, rule)
     unit = "count mistakes" if chosen.counts_mistakes else "are in units of payoff"
-    return chain_of(subject, chosen), f"{title}, under {chosen.name}. Costs {unit}."
+    return es.chain(subject, chosen), f"{title}, under {chosen.name}. Costs {unit}."

@@ -1,21 +1,21 @@
 """The arguments that several commands take."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-GameArgument = Annotated[
+Game = Annotated[
     str,
     typer.Argument(metavar="GAME", help="A file, or an example's name (see: equisel examples)."),
 ]
-GamesArgument = Annotated[
+Games = Annotated[
     list[str],
     typer.Argument(
         metavar="GAME...",
         help="A file, or an example's name (see: equisel examples). Several are rival designs.",
     ),
 ]
-RuleOption = Annotated[
+Rule = Annotated[
     str | None,
     typer.Option(
         "--rule",
@@ -23,7 +23,7 @@ RuleOption = Annotated[
         help="Such as log-linear (the default), metropolis or best-reply:revision=all.",
     ),
 ]
-RulesOption = Annotated[
+Rules = Annotated[
     list[str] | None,
     typer.Option(
         "--rule",
@@ -31,34 +31,46 @@ RulesOption = Annotated[
         help="Such as best-reply:revision=all; repeat for more. Default: log-linear, metropolis.",
     ),
 ]
-TemperatureOption = Annotated[
+Temperature = Annotated[
     float | None,
     typer.Option("--temperature", "-T", metavar="T", help="The noise, in units of payoff."),
 ]
-EpsOption = Annotated[
+Eps = Annotated[
     float | None, typer.Option(metavar="RATE", help="The noise as exp(-1/T), in place of T.")
 ]
-HorizonOption = Annotated[
+Horizon = Annotated[
     float | None, typer.Option(metavar="STEPS", help="The number of steps that play lasts.")
 ]
-StartOption = Annotated[
+Start = Annotated[
     str | None,
     typer.Option(
         metavar="STATE",
         help="Actions such as S,H or 0110, or 'random'. Default: the game's own, else random.",
     ),
 ]
-SeedOption = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
-StudySeedOption = Annotated[int, typer.Option(help="For the figures that need simulation.")]
-ThreadsOption = Annotated[
+Seed = Annotated[int | None, typer.Option(help="The same seed gives the same result.")]
+StudySeed = Annotated[int, typer.Option(help="For the figures that need simulation.")]
+Threads = Annotated[
     int | None, typer.Option(metavar="N", help="How many threads. Default: one for each core.")
 ]
-ClusterOption = Annotated[
+Cluster = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
 ]
-StudyPatienceOption = Annotated[
+StudyPatience = Annotated[
     float,
     typer.Option("--patience", metavar="SECONDS", help="The work to do, in seconds of one core."),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Patience = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="The work to do on a game too large to list."),
+]
+
+
+def file(purpose: str) -> Any:
+    return typer.Option(metavar="FILE", help=purpose)
+
+
+def state(purpose: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="STATE", help=purpose)

@@ -17,7 +17,9 @@ _QUIET_SECONDS = 1.0
 _displays: list["Progress"] = []
 
 
-def show(result: "Result", as_json: bool) -> None:
+def show(result: "Result", as_json: bool, heading: str = "") -> None:
+    if heading and not as_json:
+        print(heading, end="\n\n")
     print(result.to_json() if as_json else result)
 
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.figures import check_figure, save_figure
-from equisel.cli.options import JsonOption, SeedOption
 from equisel.cli.ranges import RANGE_HELP, parse_values
 from equisel.cli.tables import check_csv, csv_option, deliver
 from equisel.errors import InputError
@@ -48,20 +49,12 @@ def rank(
         int, typer.Option(metavar="N", help="Give intervals, from N resamples of the matches.")
     ] = 0,
     confidence: Annotated[float, typer.Option(help="The level of those intervals.")] = 0.95,
-    seed: SeedOption = None,
+    seed: options.Seed = None,
     csv: Annotated[str | None, csv_option("the agents' table")] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a figure, as SVG, PDF or PNG.")
-    ] = None,
-    as_json: JsonOption = False,
+    plot: Annotated[Path | None, options.file("Save a figure, as SVG, PDF or PNG.")] = None,
+    as_json: options.Json = False,
 ) -> None:
     """Rank agents by alpha-rank, from match results or a game."""
-    from equisel.cli.opening import open_scenario
-    from equisel.games.game import Game
-    from equisel.games.matches import Matches
-    from equisel.studies.ranking.alpharank import alpharank
-    from equisel.studies.ranking.over_alpha import alpharank_sweep
-
     alphas = parse_values(alpha) if alpha else None
     several = sweep or len(alphas or ()) > 1
     if several and bootstrap:
@@ -69,13 +62,13 @@ def rank(
     check_csv(csv, as_json)
     if plot is not None:
         check_figure(plot)
-    subject = open_scenario(source, ranking=True).subject
-    if not isinstance(subject, Game | Matches):
+    subject = opening.open_scenario(source, ranking=True).subject
+    if not isinstance(subject, es.games.Game | es.Matches):
         raise InputError(
             f"{source} is a chain, and this command needs a game or match results; "
             "use equisel stable or simulate"
         )
-    options: dict[str, Any] = {
+    more: dict[str, Any] = {
         "population": population,
         "on": on,
         "symmetric": symmetric,
@@ -83,10 +76,10 @@ def rank(
     }
     result: Any
     if several:
-        result = alpharank_sweep(subject, alphas, **options)
+        result = es.alpharank_sweep(subject, alphas, **more)
     else:
-        options |= {"bootstrap": bootstrap, "confidence": confidence, "seed": seed}
-        result = alpharank(subject, alphas[0] if alphas else math.inf, **options)
+        more |= {"bootstrap": bootstrap, "confidence": confidence, "seed": seed}
+        result = es.alpharank(subject, alphas[0] if alphas else math.inf, **more)
     if plot is not None:
         save_figure(result.plot(), plot)
     deliver(result, result.to_pandas if several else result.agents, csv, as_json)

@@ -4,18 +4,15 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from equisel.cli.options import JsonOption
+from equisel.cli import options
 from equisel.cli.output import show
 
 
 def reproduce(
     html: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Also write a page with every claim, reason and figure."),
+        Path | None, options.file("Also write a page with every claim, reason and figure.")
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Recompute the paper and the talk, beside their published values."""
     from equisel.io.disk import atomic_write

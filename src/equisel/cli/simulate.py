@@ -1,32 +1,23 @@
 """``equisel simulate``: sample paths."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from equisel.cli.options import (
-    ClusterOption,
-    EpsOption,
-    GameArgument,
-    JsonOption,
-    RuleOption,
-    SeedOption,
-    StartOption,
-    ThreadsOption,
-)
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.tables import check_csv, csv_option, deliver
+from equisel.cli.typed_states import parse_state
 from equisel.errors import InputError
-
-if TYPE_CHECKING:
-    from equisel.simulation.runs import Runs
+from equisel.parsing import parse_number
 
 _INTERRUPTED = 130
 
 
 def simulate(
-    source: GameArgument,
-    rule: RuleOption = None,
+    source: options.Game,
+    rule: options.Rule = None,
     temperature: Annotated[
         str | None,
         typer.Option(
@@ -36,13 +27,13 @@ def simulate(
             help="A number, geometric:FIRST,LAST or logarithmic:DEPTH.",
         ),
     ] = None,
-    eps: EpsOption = None,
+    eps: options.Eps = None,
     steps: Annotated[
         float | None,
         typer.Option("--steps", "--horizon", metavar="STEPS", help="The most that a run takes."),
     ] = None,
     runs: Annotated[int, typer.Option(metavar="N", help="How many independent runs.")] = 1,
-    start: StartOption = None,
+    start: options.Start = None,
     until: Annotated[
         list[str] | None,
         typer.Option(
@@ -58,21 +49,28 @@ def simulate(
         ),
     ] = None,
     times: Annotated[int, typer.Option(metavar="N", help="How many times to record at.")] = 101,
-    seed: SeedOption = None,
+    seed: options.Seed = None,
     skip: Annotated[bool, typer.Option(help="Skip wasted steps and flicker in traps.")] = True,
-    threads: ThreadsOption = None,
-    cluster: ClusterOption = None,
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
     csv: Annotated[str | None, csv_option("the runs, or their paths if any are recorded,")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Play a game under a rule, or follow a chain, many times over."""
     from equisel.simulation.cluster import connect
     from equisel.simulation.jobs import Interrupted
-    from equisel.simulation.simulate import simulate as run
+    from equisel.simulation.models import model_of
     from equisel.validation import noise_given
 
     check_csv(csv, as_json)
-    subject, scenario, first = _open(source, rule, start)
+    scenario = opening.open_scenario(source)
+    first: Any = None
+    if isinstance(scenario.subject, es.games.Game):
+        game = opening.starting(scenario.subject, start)
+        subject = model_of(game, opening.first_rule(scenario, rule))
+    else:
+        subject = model_of(scenario.subject, rule)
+        first = opening.first_state(scenario, start)
     typed = noise_given(temperature, eps)
     T: Any = scenario.temperature if typed is None else typed
     if typed is None and not subject.has_temperature:
@@ -83,11 +81,11 @@ def simulate(
     if steps is None and not until:
         raise InputError("give --steps, or a goal to play --until")
     goal = _goal(until, subject)
-    options: Any = {"record": record, "times": times, "skip": skip}
+    more: Any = {"record": record, "times": times, "skip": skip}
     try:
         with connect(cluster) as executor:
-            result = run(
-                subject, None, T, steps, first, runs, seed, goal, threads, executor, **options
+            result = es.simulate(
+                subject, None, T, steps, first, runs, seed, goal, threads, executor, **more
             )
     except Interrupted as stop:
         kept = len(stop.result.steps) if stop.result else 0
@@ -98,26 +96,7 @@ def simulate(
     _deliver(result, csv, as_json)
 
 
-def _open(source: str, rule: str | None, start: str | None) -> tuple[Any, Any, Any]:
-    """What to simulate, the settings that came with it, and its start."""
-    from equisel.cli.opening import first_rule, open_scenario, starting
-    from equisel.cli.typed_states import parse_state
-    from equisel.games.game import Game
-    from equisel.simulation.models import model_of
-
-    scenario = open_scenario(source)
-    if isinstance(scenario.subject, Game):
-        game = starting(scenario.subject, start)
-        return model_of(game, first_rule(scenario, rule)), scenario, None
-    subject = model_of(scenario.subject, rule)
-    first = scenario.start if start is None else parse_state(start, scenario.subject.states)
-    return subject, scenario, first
-
-
 def _goal(until: list[str] | None, subject: Any) -> Any:
-    from equisel.cli.typed_states import parse_state
-    from equisel.parsing import parse_number
-
     if not until:
         return None
     name, equals, level = until[0].partition("=")
@@ -137,5 +116,5 @@ def _goal(until: list[str] | None, subject: Any) -> Any:
     return [parse_state(text, states) for text in until]
 
 
-def _deliver(result: "Runs", csv: str | None, as_json: bool) -> None:
+def _deliver(result: "es.Runs", csv: str | None, as_json: bool) -> None:
     deliver(result, lambda: result.to_pandas("paths" if result.recorded else "runs"), csv, as_json)

@@ -5,16 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from equisel.cli.options import (
-    ClusterOption,
-    GameArgument,
-    HorizonOption,
-    JsonOption,
-    RulesOption,
-    SeedOption,
-    StartOption,
-    ThreadsOption,
-)
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.ranges import RANGE_HELP, parse_values
 from equisel.cli.tables import PRINTED, check_csv, csv_option, deliver
 from equisel.errors import InputError
@@ -22,8 +14,8 @@ from equisel.io.overwriting import reserve_output
 
 
 def sweep(
-    source: GameArgument,
-    rules: RulesOption = None,
+    source: options.Game,
+    rules: options.Rules = None,
     temperatures: Annotated[
         list[str] | None,
         typer.Option("--temperature", "-T", metavar="VALUES", help=f"The noise: {RANGE_HELP}."),
@@ -38,9 +30,9 @@ def sweep(
             metavar="NAME=VALUES", help="Values for a scenario's parameter; repeat for more."
         ),
     ] = None,
-    horizon: HorizonOption = None,
-    start: StartOption = None,
-    seed: SeedOption = None,
+    horizon: options.Horizon = None,
+    start: options.Start = None,
+    seed: options.Seed = None,
     csv: Annotated[str | None, csv_option("the table")] = None,
     checkpoint: Annotated[
         Path | None,
@@ -50,24 +42,24 @@ def sweep(
             "and .checkpoint, until the table is whole.",
         ),
     ] = None,
-    threads: ThreadsOption = None,
-    cluster: ClusterOption = None,
-    as_json: JsonOption = False,
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
 ) -> None:
     """Run a grid over rules, temperatures and parameters. Run it again to resume."""
-    from equisel.cli.opening import open_game, open_scenario
     from equisel.simulation.cluster import connect
-    from equisel.studies.sweeping.sweep import sweep as run
 
     check_csv(csv, as_json)
     interim = None if csv in (None, PRINTED) or checkpoint else Path(f"{csv}.checkpoint")
     if cells := checkpoint or interim:
         reserve_output(cells)
     parameters = _parameters(vary or [])
-    scenario = open_scenario(source, {name: values[0] for name, values in parameters.items()})
+    scenario = opening.open_scenario(
+        source, {name: values[0] for name, values in parameters.items()}
+    )
     with connect(cluster) as executor:
-        result = run(
-            lambda **values: open_game(source, start, values, again=True)[0],
+        result = es.sweep(
+            lambda **values: opening.open_game(source, start, values, again=True)[0],
             rules or scenario.rules or None,
             parse_values(temperatures) if temperatures else None if eps else scenario.temperature,
             parameters,

@@ -28,9 +28,9 @@ def check_csv(csv: str | None, as_json: bool) -> None:
     """Call this before the work, so that none is lost to a wrong name."""
     if csv == PRINTED and as_json:
         raise InputError("standard output can take the CSV or the JSON, but not both")
-    if csv is not None and csv != PRINTED and (Path(csv).is_dir() or not Path(csv).parent.is_dir()):
-        raise InputError(f"the CSV needs a file in a folder that exists, not {csv!r}")
     if csv is not None and csv != PRINTED:
+        if Path(csv).is_dir() or not Path(csv).parent.is_dir():
+            raise InputError(f"the CSV needs a file in a folder that exists, not {csv!r}")
         reserve_output(csv)
 
 

@@ -4,41 +4,30 @@ from typing import Annotated
 
 import typer
 
-from equisel.cli.options import (
-    ClusterOption,
-    GamesArgument,
-    HorizonOption,
-    JsonOption,
-    RulesOption,
-    StartOption,
-    StudyPatienceOption,
-    StudySeedOption,
-    ThreadsOption,
-)
+import equisel as es
+from equisel.cli import opening, options
 from equisel.cli.output import show
 
 
 def tune(
-    sources: GamesArgument,
-    horizon: HorizonOption = None,
-    rules: RulesOption = None,
+    sources: options.Games,
+    horizon: options.Horizon = None,
+    rules: options.Rules = None,
     objective: Annotated[
         str, typer.Option(help="optimal: the chance of being at an optimum; welfare: its mean.")
     ] = "optimal",
     cooling: Annotated[bool, typer.Option("--cooling", help="Try cooling schedules too.")] = False,
-    start: StartOption = None,
-    seed: StudySeedOption = 0,
-    patience: StudyPatienceOption = 60,
-    threads: ThreadsOption = None,
-    cluster: ClusterOption = None,
-    as_json: JsonOption = False,
+    start: options.Start = None,
+    seed: options.StudySeed = 0,
+    patience: options.StudyPatience = 60,
+    threads: options.Threads = None,
+    cluster: options.Cluster = None,
+    as_json: options.Json = False,
 ) -> None:
     """Find the rule and temperature that do best by a deadline."""
-    import equisel as es
-    from equisel.cli.opening import open_designs
     from equisel.simulation.cluster import connect
 
-    game, scenario = open_designs(sources, start)
+    game, scenario = opening.open_designs(sources, start)
     with es.patience(patience), connect(cluster) as executor:
         tuning = es.tune(
             game,

@@ -3,15 +3,16 @@
 import re
 from typing import Any
 
+import equisel as es
 from equisel.errors import InputError
 from equisel.formatting import format_some, plural
-from equisel.games.space import GameSpace
-from equisel.markov.states import StateSpace
-from equisel.markov.zero_noise.reading import read_space
 
 
-def parse_state(text: str, states: StateSpace) -> Any:
+def parse_state(text: str, states: "es.StateSpace") -> Any:
     """A state as it is printed or typed: ``(S, H)``, ``S,H``, ``0110``. ``random`` is None."""
+    from equisel.games.space import GameSpace
+    from equisel.markov.zero_noise.reading import read_space
+
     states = read_space(states)
     if text in states:
         return text
