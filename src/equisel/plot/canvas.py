@@ -9,6 +9,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import matplotlib
@@ -17,6 +18,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from equisel.errors import InputError
@@ -39,6 +41,8 @@ INK = "#222222"
 FAINT = "#8a8a8a"
 MARK = "#C2003B"
 """Of the players who move."""
+GUIDE: Any = {"color": FAINT, "lw": 1, "ls": ":"}
+"""The look of a line that marks a value, such as the optimum."""
 _DASHES = ("-", "--", "-.", ":")
 _LEGEND_ROW = 0.2
 
@@ -95,9 +99,11 @@ class Canvas:
         self.bare = bare
         self._panels = list(given)
 
-    def axes(self, width: float = 4.8, height: float = 3.6) -> Axes:
+    def axes(self, width: float = 4.8, height: float = 3.6, **settings: Any) -> Axes:
         """Sizes are in inches. The default stays readable at the width of a phone."""
-        return self.panels(1, width, height)[0]
+        (axes,) = self.panels(1, width, height)
+        axes.set(**settings)
+        return axes
 
     def panels(
         self, count: int, width: float, height: float, columns: int = 1, **grid: Any
@@ -136,7 +142,7 @@ class Canvas:
             return
         look: Any = {"ha": "left", "fontsize": 8.5, "color": "#555555"}
         axes = self._panels[-1]
-        lines = literal(textwrap.fill(text, max(20, int(self._inches(axes) * 14))))
+        lines = literal(textwrap.fill(text.strip(), max(20, int(self._inches(axes) * 14))))
         if self.is_own:
             self.figure.supxlabel(lines, x=0.01, **look)
             return
@@ -206,6 +212,17 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def write(axes: Axes, spot: Any, text: str, **look: Any) -> Text:
+    """Text that is centred on a spot."""
+    return axes.text(spot[0], spot[1], text, ha="center", va="center", **look)
+
+
+def label_rows(axes: Axes, labels: Sequence[str], **look: Any) -> None:
+    """Rows 0, 1 and so on, from the top down."""
+    axes.set_yticks(range(len(labels)), labels, **look)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+
+
 def line_styles() -> Iterator[dict[str, Any]]:
     """A colour and a pattern for each line, of which the first 28 all differ."""
     for colour, dashes in zip(itertools.cycle(COLOURS), itertools.cycle(_DASHES)):
@@ -218,19 +235,20 @@ def steps_axis(axes: Axes) -> None:
     plain_log_ticks(axes.xaxis)
 
 
-def round_ticks(axis: Axis) -> None:
+def round_ticks(*scales: Axis) -> None:
     """Ticks spelled in full, with no offset or factor to overlook. Call it after drawing."""
+    for axis in scales:
+        locator = MaxNLocator(6, steps=[1, 2, 5, 10])
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(FuncFormatter(partial(_tick_label, axis)))
+        if isinstance(axis, XAxis):
+            longest = max(len(_tick_label(axis, value)) for value in locator())
+            locator.set_params(nbins=max(2, min(6, 30 // (longest + 1))))
 
-    def label(value: float, _: Any = None) -> str:
-        low, high = axis.get_view_interval()
-        return format_number(round(value, 4 - math.floor(math.log10(abs(high - low)))), 12)
 
-    locator = MaxNLocator(6, steps=[1, 2, 5, 10])
-    axis.set_major_locator(locator)
-    axis.set_major_formatter(FuncFormatter(label))
-    if isinstance(axis, XAxis):
-        longest = max(len(label(value)) for value in locator())
-        locator.set_params(nbins=max(2, min(6, 30 // (longest + 1))))
+def _tick_label(axis: Axis, value: float, _: Any = None) -> str:
+    low, high = axis.get_view_interval()
+    return format_number(round(value, 4 - math.floor(math.log10(abs(high - low)))), 12)
 
 
 def plain_log_ticks(axis: Axis) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from equisel.errors import InputError
 from equisel.estimate import Estimate
@@ -15,6 +15,7 @@ from equisel.formatting import format_log, format_number
 from equisel.numerics.arrays import Floats
 from equisel.plot.canvas import (
     FAINT,
+    GUIDE,
     Canvas,
     drawing,
     line_styles,
@@ -35,15 +36,13 @@ _DECADES = 6
 
 @drawing(Comparison, "welfare")
 def welfare(comparison: Comparison, canvas: Canvas) -> None:
-    axes = _frame(canvas, "Welfare over time", "welfare")
+    axes = canvas.axes(title="Welfare over time", ylabel="welfare")
     drawn = []
     for (curve, spread), style in _each(comparison, curves.welfare_over_time):
         band = np.clip([curve.values - spread, curve.values + spread], *comparison.yardstick.bounds)
         axes.fill_between(curve.times, *band, color=style["color"], alpha=0.13, lw=0)
         drawn.append(_line(axes, curve, style))
-    axes.axhline(
-        comparison.best_welfare, color=FAINT, lw=1, ls=":", label=comparison.yardstick.name
-    )
+    axes.axhline(comparison.best_welfare, label=comparison.yardstick.name, **GUIDE)
     round_ticks(axes.yaxis)
     average = "means" if comparison.listed else "medians"
     note = f"Lines are {average}, and pale bands one standard deviation."
@@ -54,8 +53,7 @@ def welfare(comparison: Comparison, canvas: Canvas) -> None:
 def gap(comparison: Comparison, canvas: Canvas) -> None:
     """The shortfall from the best, on a scale that shows the last per cent too."""
     best = comparison.yardstick
-    axes = canvas.axes(height=4.4)
-    axes.set(title=f"The gap to {best.name}", ylabel="welfare still to gain")
+    axes = canvas.axes(height=4.4, title=f"The gap to {best.name}", ylabel="welfare still to gain")
     drawn = []
     for (curve, _), style in _each(comparison, curves.welfare_over_time):
         ends = [None if end is None else _gaps(best, end) for end in (curve.high, curve.low)]
@@ -112,7 +110,7 @@ def _gap_axis(axes: Axes, gaps: Floats) -> None:
 @drawing(Comparison, "time-to-nash")
 def time_to_nash(comparison: Comparison, canvas: Canvas) -> None:
     _require_equilibria(comparison)
-    axes = _frame(canvas, "Time to a Nash equilibrium", "chance of having reached one")
+    axes = canvas.axes(title="Time to a Nash equilibrium", ylabel="chance of having reached one")
     drawn = [_line(axes, *line) for line in _each(comparison, curves.arrival_at_nash)]
     axes.set_ylim(-0.02, 1.02)
     _finish(canvas, axes, drawn, "")
@@ -132,14 +130,9 @@ def first_equilibrium(comparison: Comparison, canvas: Canvas) -> None:
             chances[first.welfare] = chances.get(first.welfare, 0) + first.probability.value
         areas = 500 * np.array(list(chances.values()))
         axes.scatter(list(chances), [row] * len(areas), areas, style["color"], alpha=0.3, lw=0)
-        mean = outcome.first_welfare.value
-        spread = outcome.first_welfare_spread
-        axes.errorbar(
-            mean, row, xerr=spread, fmt="o", capsize=4, color=style["color"], label=style["label"]
-        )
-    axes.axvline(
-        comparison.best_welfare, color=FAINT, lw=1, ls=":", label=comparison.yardstick.name
-    )
+        look: Any = {"fmt": "o", "capsize": 4, "color": style["color"], "label": style["label"]}
+        axes.errorbar(outcome.first_welfare.value, row, xerr=outcome.first_welfare_spread, **look)
+    axes.axvline(comparison.best_welfare, label=comparison.yardstick.name, **GUIDE)
     axes.set(title="Welfare of the first equilibrium", xlabel="welfare", yticks=[])
     axes.set_ylim(len(comparison.outcomes) - 0.4, -0.6)
     axes.spines["left"].set_visible(False)
@@ -156,11 +149,9 @@ def first_equilibrium(comparison: Comparison, canvas: Canvas) -> None:
 
 @drawing(Comparison, "stays")
 def stays(comparison: Comparison, canvas: Canvas) -> None:
-    axes = _frame(
-        canvas, f"Length of a stay at {comparison.yardstick.name}", "chance of not having left"
-    )
+    title = f"Length of a stay at {comparison.yardstick.name}"
+    axes = canvas.axes(title=title, ylabel="chance of not having left", ylim=(-0.02, 1.02))
     drawn = [_line(axes, *line) for line in _each(comparison, curves.stay_at_optimum)]
-    axes.set_ylim(-0.02, 1.02)
     several = comparison.listed and comparison.yardstick.mask.sum() > 1
     note = "From the first of the optima; a move to another does not end the stay."
     _finish(canvas, axes, drawn, note if several else "")
@@ -169,9 +160,8 @@ def stays(comparison: Comparison, canvas: Canvas) -> None:
 @drawing(Comparison, "temperature")
 def temperature(comparison: Comparison, canvas: Canvas) -> None:
     average = "mean" if comparison.listed else "median"
-    axes = _frame(
-        canvas, f"{average.title()} time to {comparison.yardstick.name}", f"{average} steps"
-    )
+    title = f"{average.title()} time to {comparison.yardstick.name}"
+    axes = canvas.axes(title=title, xlabel="1 / T", ylabel=f"{average} steps")
     seen: list[Estimate] = []
     for found, style in _each(comparison, curves.time_against_temperature):
         times = {T: time for T, time in found.items() if math.isfinite(time.log)}
@@ -180,16 +170,11 @@ def temperature(comparison: Comparison, canvas: Canvas) -> None:
         seen += times.values()
     if not seen:
         raise InputError("no rule has a finite time above zero to draw against temperature")
-    axes.set_xlabel("1 / T")
     round_ticks(axes.xaxis)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda power, _: format_log(power * math.log(10), 2))
-    )
+    axes.yaxis.set_major_formatter(lambda power, _: format_log(power * math.log(10), 2))
     if 0 < comparison.T < math.inf:
-        axes.axvline(
-            1 / comparison.T, color=FAINT, lw=1, ls=":", label=f"T = {format_number(comparison.T)}"
-        )
+        axes.axvline(1 / comparison.T, label=f"T = {format_number(comparison.T)}", **GUIDE)
     canvas.legend(axes)
     note = (
         "Exact. At low T the mean grows like exp(H/T), for the height H to be climbed on the way."
@@ -232,12 +217,6 @@ def _each(
     chains = (outcome.chain for outcome in comparison.outcomes)
     found = side_by_side(partial(find, comparison), comparison.outcomes, chains, "Solving")
     return zip(found, (style for _, style in _styled(comparison)), strict=True)
-
-
-def _frame(canvas: Canvas, title: str, quantity: str) -> Axes:
-    axes = canvas.axes()
-    axes.set(title=title, ylabel=quantity)
-    return axes
 
 
 def _line(axes: Axes, curve: Curve, style: dict[str, Any]) -> Curve:

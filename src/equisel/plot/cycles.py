@@ -22,6 +22,7 @@ from equisel.plot.canvas import (
     INK,
     Canvas,
     drawing,
+    label_rows,
     plain,
     round_ticks,
 )
@@ -38,7 +39,7 @@ def barrier_tree(cycles: Hierarchy, canvas: Canvas) -> None:
     nesting = cycles.nesting
     wells = _deepest_classes(cycles, _WELLS)
     wells.sort(key=lambda well: nesting.first[well.number])
-    axes = canvas.axes(height=1.9 + 0.24 * len(wells))
+    axes = canvas.axes(height=1.9 + 0.24 * len(wells), xlabel="height above the stable states")
     floors = nesting.scale.value(nesting.floor[[well.number for well in wells]])
     joins = [nesting.around([a.indices[0], b.indices[0]])[0] for a, b in pairwise(wells)]
     passes = nesting.scale.value(nesting.floor[joins] + nesting.mixing[joins])
@@ -46,9 +47,7 @@ def barrier_tree(cycles: Hierarchy, canvas: Canvas) -> None:
     axes.plot([height, height * 1.08 or 1], [row, row], color=INK, lw=1.3)
     colours = [COLOURS[2] if well.holds_stable else COLOURS[1] for well in wells]
     axes.scatter(floors, range(len(wells)), 36, colours, zorder=3)
-    labels = [plain(_name(cycles, well), 27) for well in wells]
-    axes.set_yticks(range(len(wells)), labels, fontsize=9)
-    axes.set(xlabel="height above the stable states", ylim=(len(wells) - 0.4, -0.6))
+    label_rows(axes, [plain(_name(cycles, well), 27) for well in wells], fontsize=9)
     round_ticks(axes.xaxis)
     axes.grid(axis="y", color="#eeeeee")
     axes.set_axisbelow(True)
@@ -79,13 +78,9 @@ def resistance_tree(limit: Stability, canvas: Canvas) -> None:
     cycles = hierarchy(limit.chain)
     graph = limit.chain.graph
     wells = _deepest_classes(cycles, _CLASSES)
-    resistances: dict[int, dict[int, float]] = {}
-    for number, well in enumerate(wells):
-        costs = costs_from(graph, cycles.nesting.covered(np.array([well.number])))
-        reached = ((other, graph.scale.value(costs[x.indices[0]])) for other, x in enumerate(wells))
-        resistances[number] = {
-            other: cost for other, cost in reached if other != number and cost < np.inf
-        }
+    firsts = [well.indices[0] for well in wells]
+    costs = (costs_from(graph, cycles.nesting.covered(np.array([x.number])))[firsts] for x in wells)
+    resistances = graph.scale.value(np.array(list(costs)))
     tree = stability(Chain.from_costs(resistances)).tree(0) if len(wells) > 1 else {}
     places = _tree_places(tree, len(wells))
     draw_diagram(
@@ -93,7 +88,7 @@ def resistance_tree(limit: Stability, canvas: Canvas) -> None:
         "Resistance tree",
         [Node(_name(cycles, well), well.holds_stable) for well in wells],
         places,
-        [Arrow(x, y, format_number(resistances[x][y], 4)) for x, y in tree.items()],
+        [Arrow(x, y, format_number(resistances[x, y], 4)) for x, y in tree.items()],
         "The cheapest tree into a stable class (green), on the classes where noiseless play rests. "
         f"An arrow's label is its resistance.{_pruned(cycles, wells)}",
         height=0.3 + 0.62 * len(np.unique(places[:, 1])),
@@ -124,11 +119,8 @@ def level_graph(level: Level, canvas: Canvas) -> None:
     view = quotient(cycles.chain.graph, nesting, nesting.maximal(nesting.order <= level.order))
     picked = list(range(len(level))) if len(level) <= _NODES else _around_deepest(nesting, view)
     shown = cycles.cycles(view.cycles[picked])
-    moves = sorted(_moves_among(view, picked), key=lambda move: move[3])
-    arrows = [
-        Arrow(picked.index(x), picked.index(y), _format_costs(cost, excess), excess == 0)
-        for x, y, cost, excess in moves[:_ARROWS]
-    ]
+    moves = sorted(_moves_among(view, picked), key=lambda move: move[0])
+    arrows = [arrow for _, arrow in moves[:_ARROWS]]
     note = (
         "A label is a move's cost, then its excess over the cheapest way out (V/V*); an arrow with "
         "none, on it or in the key, is free. Play takes the solid arrows. Green is stable."
@@ -148,18 +140,16 @@ def level_graph(level: Level, canvas: Canvas) -> None:
     draw_diagram(canvas, title, nodes, on_circle(len(shown), arrows), arrows, note, height, 0.18)
 
 
-def _format_costs(cost: float, excess: float) -> str:
-    return f"{format_number(cost, 3)}/{format_number(excess, 3)}" if cost else ""
-
-
-def _moves_among(view: Quotient, nodes: list[int]) -> Iterator[tuple[int, int, float, float]]:
+def _moves_among(view: Quotient, nodes: list[int]) -> Iterator[tuple[float, Arrow]]:
+    """Each one's excess, and its arrow."""
     starts, targets, costs, scale = view.costs
     for node in sorted(nodes):
         row = slice(starts[node], starts[node + 1])
         for move in starts[node] + np.flatnonzero(np.isin(targets[row], nodes)):
             cost = scale.value(costs[move])
             excess = scale.value(view.excess.costs[move])
-            yield node, int(targets[move]), float(cost), float(excess)
+            label = f"{format_number(cost, 3)}/{format_number(excess, 3)}" if cost else ""
+            yield excess, Arrow(nodes.index(node), nodes.index(targets[move]), label, not excess)
 
 
 def _around_deepest(nesting: Nesting, view: Quotient) -> list[int]:

@@ -20,10 +20,8 @@ def shortfalls(comparison: DesignComparison, canvas: Canvas) -> None:
         axes.hlines(rows, lows, highs, color=style["color"])
         axes.plot(values, rows, "o", color=style["color"], label=plain(rule.name), clip_on=False)
     axes.set_yticks(range(len(designs)), [plain(design.name) for design in designs])
-    axes.set(
-        ylim=(len(designs) - 0.5, -0.5), xlabel=f"welfare short of {comparison.yardstick.name}"
-    )
-    axes.set_xlim(left=0)
+    axes.set(ylim=(len(designs) - 0.5, -0.5), xlim=(0, None))
+    axes.set_xlabel(f"welfare short of {comparison.yardstick.name}")
     axes.set_title(f"After {plural(comparison.horizon, 'step')}")
     round_ticks(axes.xaxis)
     canvas.legend(axes)

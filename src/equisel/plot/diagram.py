@@ -21,12 +21,16 @@ from equisel.plot.canvas import (
     literal,
     plain,
     shortened,
+    write,
 )
 
 _SHORT = 10
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _KEY_WIDTH = 54
 _HANGING: Any = {"subsequent_indent": "\u00a0" * 4}
+_LIKELY = {"color": INK, "lw": 1.3, "ls": "-"}
+_UNLIKELY = {"color": FAINT, "lw": 0.9, "ls": ":"}
+_BACKING = {"fc": "white", "ec": "none", "pad": 0.6}
 _STOPS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.22, 0.78)
 
 
@@ -63,41 +67,32 @@ def draw_diagram(
     key = [f"{name}: {label}" for name, label in zip(names, labels, strict=True) if name != label]
     nodes = [node._replace(label=name) for node, name in zip(nodes, names, strict=True)]
     axes = canvas.axes()
-    while crowded := _attempt(canvas, axes, title, nodes, places, arrows, key, note, height, bend):
+    while True:
+        _write_key(canvas, axes, key, height)
+        axes.set(title=title, xlim=(-0.16, 1.16), ylim=(-0.1, 1.1), xticks=[], yticks=[])
+        axes.set_frame_on(False)
+        boxes = [_draw_node(axes, node, place) for node, place in zip(nodes, places, strict=True)]
+        canvas.note(note)
+        if not (crowded := _draw_arrows(canvas, axes, boxes, arrows, bend)):
+            return
         key += [f"{names[x.source]} → {names[x.target]}: {x.label}" for x in crowded]
         arrows = [x._replace(label="") if x in crowded else x for x in arrows]
         axes.clear()
 
 
-def _attempt(
-    canvas: Canvas,
-    axes: Axes,
-    title: str,
-    nodes: Sequence[Node],
-    places: Floats,
-    arrows: Sequence[Arrow],
-    key: Sequence[str],
-    note: str,
-    height: float,
-    bend: float,
-) -> list[Arrow]:
-    """Draw it, and return the arrows whose labels found no room."""
-    lines = [
-        literal(line)
-        for entry in key
-        for line in textwrap.wrap(shortened(entry, 3 * _KEY_WIDTH), _KEY_WIDTH, **_HANGING)
-    ]
+def _write_key(canvas: Canvas, axes: Axes, key: Sequence[str], height: float) -> None:
+    entries = (shortened(entry, 3 * _KEY_WIDTH) for entry in key)
+    text = literal("\n".join(textwrap.fill(entry, _KEY_WIDTH, **_HANGING) for entry in entries))
     if canvas.is_own:
-        canvas.figure.set_figheight(height + 0.9 + 0.17 * len(lines))
+        canvas.figure.set_figheight(height + 0.9 + 0.17 * len(text.splitlines()))
         canvas.figure.set_layout_engine("constrained")
-    axes.set(
-        title=title, xlim=(-0.16, 1.16), ylim=(-0.1, 1.1), xticks=[], yticks=[], frame_on=False
-    )
-    axes.set_xlabel(
-        "\n".join(lines), loc="left", fontsize=9, linespacing=1.35, multialignment="left"
-    )
-    boxes = [_draw_node(axes, node, place) for node, place in zip(nodes, places, strict=True)]
-    canvas.note(note)
+    axes.set_xlabel(text, loc="left", fontsize=9, linespacing=1.35, multialignment="left")
+
+
+def _draw_arrows(
+    canvas: Canvas, axes: Axes, boxes: Sequence[Text], arrows: Sequence[Arrow], bend: float
+) -> list[Arrow]:
+    """Returns those whose labels found no room."""
     if any(arrow.label for arrow in arrows):
         # Labels are placed by where the boxes fall, which must not change afterwards.
         canvas.figure.draw_without_rendering()
@@ -106,36 +101,16 @@ def _attempt(
     taken = [box.get_window_extent().padded(7) for box in boxes]
     crowded = []
     for arrow in sorted(arrows, key=lambda arrow: not arrow.likely):
-        ends = [(places[end], boxes[end].get_bbox_patch()) for end in (arrow.source, arrow.target)]
-        colour = INK if arrow.likely else FAINT
-        axes.add_artist(
-            FancyArrowPatch(
-                *(place for place, _ in ends),
-                patchA=ends[0][1],
-                patchB=ends[1][1],
-                connectionstyle=f"arc3,rad={bend}",
-                arrowstyle="-|>",
-                mutation_scale=11,
-                color=colour,
-                lw=1.3 if arrow.likely else 0.9,
-                ls="-" if arrow.likely else ":",
-                zorder=1,
-            )
-        )
+        tail, head = (boxes[end] for end in (arrow.source, arrow.target))
+        line = FancyArrowPatch(tail.get_position(), head.get_position(), arrowstyle="-|>", zorder=1)
+        line.set(patchA=tail.get_bbox_patch(), patchB=head.get_bbox_patch(), mutation_scale=11)
+        line.set(connectionstyle=f"arc3,rad={bend}", **(_LIKELY if arrow.likely else _UNLIKELY))
+        axes.add_artist(line)
         if not arrow.label:
             continue
-        backing = {"fc": "white", "ec": "none", "pad": 0.6}
-        label = axes.text(
-            0,
-            0,
-            arrow.label,
-            color=INK if arrow.likely else "#666666",
-            fontsize=8.5,
-            ha="center",
-            va="center",
-            bbox=backing,
-        )
-        for spot in _along(axes, ends[0][0], ends[1][0], bend):
+        colour = INK if arrow.likely else "#666666"
+        label = write(axes, (0, 0), arrow.label, color=colour, fontsize=8.5, bbox=_BACKING)
+        for spot in _along(axes, tail, head, bend):
             label.set_position(spot)
             if not label.get_window_extent().count_overlaps(taken):
                 taken.append(label.get_window_extent().padded(2))
@@ -169,28 +144,16 @@ def in_unit_square(places: Floats) -> Floats:
 
 
 def _draw_node(axes: Axes, node: Node, place: Floats) -> Text:
-    outline: dict[str, Any] = {
-        "ec": COLOURS[2] if node.stable else INK,
-        "ls": "-" if node.holds else "--",
-    }
+    box: dict[str, Any] = {"boxstyle": "round,pad=0.35", "ls": "-" if node.holds else "--"}
+    box |= {"ec": COLOURS[2], "fc": "#dff3ec"} if node.stable else {"ec": INK, "fc": "white"}
     if node.marked:
-        outline |= {"ec": MARK, "lw": 2.5}
-    box = {"boxstyle": "round,pad=0.35", "fc": "#dff3ec" if node.stable else "white"} | outline
-    return axes.text(
-        place[0],
-        place[1],
-        plain(node.label),
-        ha="center",
-        va="center",
-        fontsize=9.5,
-        bbox=box,
-        zorder=4,
-    )
+        box |= {"ec": MARK, "lw": 2.5}
+    return write(axes, place, plain(node.label), fontsize=9.5, bbox=box, zorder=4)
 
 
-def _along(axes: Axes, source: Floats, target: Floats, bend: float) -> list[tuple[float, float]]:
+def _along(axes: Axes, tail: Text, head: Text, bend: float) -> list[tuple[float, float]]:
     """Spots on the arrow's curve, which Matplotlib bends in display coordinates."""
-    start, end = axes.transData.transform([source, target])
+    start, end = axes.transData.transform([tail.get_position(), head.get_position()])
     control = (start + end) / 2 + bend * (end - start)[::-1] * (1, -1)
     curve = [(1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end for t in _STOPS]
     return [(x, y) for x, y in axes.transData.inverted().transform(curve)]

@@ -23,8 +23,7 @@ _MOST_PANELS = 4
 
 @drawing(Trajectory, "simplex")
 def path_on_simplex(path: Trajectory, canvas: Canvas) -> None:
-    note = _draw_paths(canvas.axes(4.4, 4.4), [path], _usage([path]), [False])
-    canvas.note(note)
+    canvas.note(_draw_paths(canvas.axes(4.4, 4.4), [path], _usage([path]), [False]))
 
 
 @drawing(Trajectory, "time")

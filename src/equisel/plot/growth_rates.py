@@ -16,6 +16,7 @@ from equisel.numerics.arrays import Floats
 from equisel.plot.canvas import COLOURS, INK, Canvas, drawing, plain
 
 _MOST_CURVES = 5
+_POINTS = 201
 
 
 @drawing(Analysis, "stability")
@@ -48,7 +49,7 @@ def _draw_thresholds(axes: Axes, selection: Dominance) -> None:
     groups = dict[float, list[Any]]()
     for each in selection.equilibria:
         groups.setdefault(each.threshold, []).append(each.profile)
-    gammas = _gammas(max((value for value in groups if value < math.inf), default=1.0) * 1.4)
+    gammas = np.linspace(0, 1.4 * max(filter(math.isfinite, groups), default=1.0), _POINTS)
     chosen = foresighted(game, selection.players)
     for first, *others in list(groups.values())[:_MOST_CURVES]:
         point = rest_point(game, first, 0)
@@ -64,7 +65,7 @@ def _draw_window(axes: Axes, mixed: Interior) -> None:
     rate = checked_rate(mixed.rate)
     speed = float(np.abs(mixed.plain_eigenvalues).max())
     high = (mixed.window or mixed.limit_window or (0, math.inf))[1]
-    gammas = _gammas(1.2 * high if high < math.inf else 5 / speed)
+    gammas = np.linspace(0, 1.2 * high if high < math.inf else 5 / speed, _POINTS)
     axes.plot(gammas, [mixed.growth(gamma) for gamma in gammas])
     _frame(axes, gammas, mixed.window, f"Replicator at rate {rate:g}: stable")
 
@@ -75,7 +76,3 @@ def _frame(axes: Axes, gammas: Floats, window: tuple[float, float] | None, title
         axes.axvspan(window[0], min(window[1], gammas[-1]), color=COLOURS[2], alpha=0.13, lw=0)
     axes.set(xlim=(0, gammas[-1]), xlabel="foresight γ", ylabel="growth rate (stable below 0)")
     axes.set_title(f"{title} for {format_window(window, 4).replace('gamma', 'γ')}")
-
-
-def _gammas(highest: float) -> Floats:
-    return np.linspace(0, highest, 201)

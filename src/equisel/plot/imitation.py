@@ -1,7 +1,6 @@
 """The figures of imitation: who invades whom, and the long-run law with selection's gradient."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from equisel.plot.canvas import (
     plain,
     plain_log_ticks,
     round_ticks,
+    write,
 )
 from equisel.process.imitation_chain import ImitationChain
 from equisel.process.selection.chain import RareMutations, SelectionChain
@@ -42,8 +42,10 @@ def _labels(chain: ImitationChain, most: int) -> list[str]:
 
 
 @drawing(Fixations, "invasion")
-def invasion(found: Fixations, canvas: Canvas) -> None:
+@drawing(RareMutations, "invasion")
+def invasion(thing: Fixations | RareMutations, canvas: Canvas) -> None:
     """An arrow from each resident to each mutant that does better than a neutral one."""
+    found = thing if isinstance(thing, Fixations) else Fixations(thing.chain)
     chain = found.chain
     labels = _labels(chain, 12)
     shown = np.arange(len(labels))
@@ -66,9 +68,9 @@ def invasion(found: Fixations, canvas: Canvas) -> None:
     axes = canvas.axes(4.8, 2.6 if len(shown) <= 2 else 4.8)
     radius = 0.33 if len(shown) <= 6 else 0.26
     nodes = [Circle(place, radius, fc="#e3f0f8", ec=COLOURS[0], lw=1.5) for place in places]
-    for node, (x, y), action in zip(nodes, places, shown, strict=True):
+    for node, action in zip(nodes, shown, strict=True):
         axes.add_patch(node)
-        axes.text(x, y, labels[action], ha="center", va="center", fontsize=8.5)
+        write(axes, node.center, labels[action], fontsize=8.5)
     drawn = leads >= -_NEUTRAL
     # With so few arrows there is room for the rest, and a coordination game would have none.
     if len(shown) <= 3 or not drawn.any():
@@ -104,13 +106,7 @@ def _arrow(
         # Off the middle, where diagonals cross. A slight lead gets the digits that show it.
         digits = max(3, 1 - math.floor(math.log10(abs(lead))))
         box = {"fc": "white", "ec": "none", "pad": 1}
-        x, y = first + 0.33 * (last - first)
-        axes.text(x, y, format_log(lead, digits), ha="center", va="center", size=8.5, bbox=box)
-
-
-@drawing(RareMutations, "invasion")
-def invasion_in_the_limit(limit: RareMutations, canvas: Canvas) -> None:
-    invasion(Fixations(limit.chain), canvas)
+        write(axes, first + 0.33 * (last - first), format_log(lead, digits), size=8.5, bbox=box)
 
 
 def _has_simplex(thing: ImitationChain | Fixations | RareMutations) -> bool:
@@ -140,7 +136,7 @@ def law_and_gradient(
     sources = P.sources()
     steps = (counts[P.targets] - counts[sources]).T * np.exp(P.log_moves)
     gradient: Floats = np.column_stack([np.bincount(sources, step, states.size) for step in steps])
-    draw: Callable[..., None] = _on_a_line if len(states.shape) == 2 else _on_a_simplex
+    draw = _on_a_line if len(states.shape) == 2 else _on_a_simplex
     noise = f"T = {format_number(T)}" if T is not None else f"eps = {format_number(eps or 0, 3)}"
     draw(canvas, counts, law, gradient, _labels(chain, 20))
     canvas.heading(f"The long run at {noise}, and the gradient of selection")
@@ -157,8 +153,7 @@ def _on_a_line(
     below.plot(counts[:, 0], gradient[:, 0], color=INK)
     below.set(xlabel=f"players on {labels[0]}", ylabel="mean gain in a step")
     below.locator_params(axis="x", integer=True)
-    round_ticks(above.yaxis)
-    round_ticks(below.yaxis)
+    round_ticks(above.yaxis, below.yaxis)
     canvas.note("The gradient is the mean change of the count in a step with no mutation.")
 
 

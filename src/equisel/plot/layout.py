@@ -33,13 +33,6 @@ def given_places(pos: Any, nodes: Sequence[Hashable]) -> Floats:
     return places
 
 
-def labelled_places(nodes: Sequence[Hashable]) -> Floats | None:
-    """Nodes that are pairs of numbers, as on NetworkX's grids, are a row and a column."""
-    if all(type(x) is tuple and len(x) == 2 and all(isinstance(y, Real) for y in x) for x in nodes):
-        return np.array(nodes, dtype=np.float64)[:, ::-1] * (1, -1)
-    return None
-
-
 def lattice_width(links: csr_array) -> int | None:
     """The length of a row, if the nodes go row by row over a grid or a torus.
 
@@ -59,13 +52,14 @@ def lattice_width(links: csr_array) -> int | None:
     return None
 
 
-def grid_places(count: int, width: int) -> Floats:
-    return np.column_stack([np.arange(count) % width, np.arange(count) // width]).astype(np.float64)
-
-
-def spread_out(links: csr_array) -> Floats:
-    """Places whose distances are close to those along the graph."""
-    count = links.shape[0]
+def node_places(nodes: Sequence[Hashable], links: csr_array, width: int | None = None) -> Floats:
+    """In rows of `width`; or by their names; or else about as far apart as along the graph."""
+    count = len(nodes)
+    if width:
+        return np.column_stack(np.divmod(np.arange(count, dtype=np.float64), width)[::-1])
+    # Pairs of numbers, as on NetworkX's grids, are a row and a column.
+    if all(type(x) is tuple and len(x) == 2 and all(isinstance(y, Real) for y in x) for x in nodes):
+        return np.array(nodes, dtype=np.float64)[:, ::-1] * (1, -1)
     if count > _MOST_RELAXED:
         return _pivot_scaling(links)
     graph = nx.from_scipy_sparse_array(links)

@@ -1,7 +1,6 @@
 """Pictures of games that live on a map or a grid, in a given state."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,12 +24,14 @@ from equisel.plot.canvas import (
     drawing,
     plain,
     round_ticks,
+    write,
 )
-from equisel.plot.players import MOST_SHAPES, Moving, read_moving, ring
+from equisel.plot.players import MOST_SHAPES, Moving, dots, in_red, read_moving, ring
 
 _WIDEST_TABLE = 6
 _MOST_DOTS = 2500
 _MOST_NUMBERED = 8
+_GIVEN = {"color": INK, "weight": "bold"}
 
 
 @drawing(CoverageGame, "map", lambda game: len(game.map.axes) == 2)
@@ -40,15 +41,10 @@ def sensor_map(
     layout = game.map
     if len(layout.axes) != 2:
         raise InputError(f"a sensor map needs two dimensions, and this has {len(layout.axes)}")
-    axes = _square(canvas, "Sensors")
+    axes = canvas.axes(height=4.6, title="Sensors", aspect="equal")
     if math.prod(map(len, layout.axes)) <= _MOST_DOTS and not canvas.bare:
-        axes.plot(
-            *(x.ravel() for x in np.meshgrid(*layout.axes)),
-            ".",
-            ms=1.5,
-            color="#bbbbbb",
-            rasterized=True,
-        )
+        across, up = (x.ravel() for x in np.meshgrid(*layout.axes))
+        axes.plot(across, up, ".", ms=1.5, color="#bbbbbb", rasterized=True)
     radii = layout.radii.max(axis=1)
     if state is not None:
         radii = layout.radii[np.arange(len(radii)), game.states.encode(state)]
@@ -56,33 +52,18 @@ def sensor_map(
     is_many = len(radii) > MOST_SHAPES
     is_moving = np.isin(np.arange(len(radii)), movers)
     for colour, chosen in ((COLOURS[0], ~is_moving), (MARK, is_moving)):
-        widths = 2 * radii[chosen & (radii > 0)]
-        discs = EllipseCollection(
-            widths,
-            widths,
-            0,
-            units="xy",
-            offsets=layout.positions[chosen & (radii > 0)],
-            offset_transform=axes.transData,
-        )
+        on = chosen & (radii > 0)
+        discs = EllipseCollection(2 * radii[on], 2 * radii[on], 0, units="xy")
+        discs.set(offsets=layout.positions[on], offset_transform=axes.transData)
         discs.set(facecolor=(colour, 0.15), edgecolor=(colour, 0.6), lw=0.7, rasterized=is_many)
         axes.add_collection(discs, autolim=False)
     size = float(np.clip(2000 / len(radii), 2, 30))
-    axes.scatter(
-        layout.positions[:, 0],
-        layout.positions[:, 1],
-        s=size,
-        c=np.where(radii > 0, COLOURS[0], "white"),
-        edgecolors=INK,
-        lw=0.5,
-        zorder=3,
-        rasterized=is_many,
-    )
+    fills = np.where(radii > 0, COLOURS[0], "white")
+    dots(axes, layout.positions, size, c=fills, edgecolors=INK, lw=0.5, zorder=3)
     if not canvas.bare:
         _number(axes, layout.positions, movers)
     axes.update_datalim([[axis[end] for axis in layout.axes] for end in (0, -1)])
-    round_ticks(axes.xaxis)
-    round_ticks(axes.yaxis)
+    round_ticks(axes.xaxis, axes.yaxis)
     shown = "its largest radius" if state is None else "its radius; a hollow sensor is off"
     canvas.note(f"Each disc shows a sensor at {shown}." + ring(axes, layout.positions[movers], 90))
 
@@ -95,8 +76,7 @@ def _number(axes: Axes, places: Floats, movers: Longs) -> None:
         for spot in places[player] + np.outer([1, -1], [0, 0.65 * room]):
             clears_rings = np.abs(places[movers] - spot).max(axis=1).min() > 0.6 * room
             if clears_rings and (np.abs(taken - spot) / (1.3, 0.8)).max(axis=1).min() > room:
-                look: Any = {"ha": "center", "va": "center", "size": 9, "weight": "bold"}
-                axes.text(spot[0], spot[1], str(player), color=MARK, zorder=6, **look)
+                write(axes, spot, str(player), color=MARK, zorder=6, size=9, weight="bold")
                 taken = np.vstack([taken, spot])
                 break
 
@@ -105,8 +85,7 @@ def _number(axes: Axes, places: Floats, movers: Longs) -> None:
 def reward_map(
     game: AllocationGame, canvas: Canvas, state: State = None, moving: Moving = None
 ) -> None:
-    axes = _square(canvas, "Reward and sensors")
-    axes.set_facecolor("#555555")
+    axes = canvas.axes(height=4.6, title="Reward and sensors", aspect="equal", fc="#555555")
     image = axes.imshow(np.ma.array(game.reward, mask=game.obstacles), cmap="Oranges")
     if not canvas.bare:
         canvas.figure.colorbar(image, ax=axes, shrink=0.7, label="reward")
@@ -126,25 +105,16 @@ def reward_map(
 def sudoku_grid(
     game: SudokuGame, canvas: Canvas, state: State = None, moving: Moving = None
 ) -> None:
-    axes = _square(canvas, "Sudoku")
+    axes = canvas.axes(height=4.6, title="Sudoku", aspect="equal")
     digits = game.puzzle if state is None else game.grid(state)
     side = len(game.puzzle)
     for line in range(side + 1):
         width = 1.6 if line % math.isqrt(side) == 0 else 0.4
         axes.plot([0, side, np.nan, line, line], [line, line, np.nan, 0, side], color=INK, lw=width)
+    size = min(14, (80 if canvas.bare else 120) / side)
     for (row, column), digit in np.ndenumerate(digits):
-        look = (
-            {"color": INK, "weight": "bold"} if game.puzzle[row, column] else {"color": COLOURS[0]}
-        )
-        axes.text(
-            column + 0.5,
-            side - row - 0.5,
-            str(digit or ""),
-            look,
-            ha="center",
-            va="center",
-            size=min(14, (80 if canvas.bare else 120) / side),
-        )
+        look = _GIVEN if game.puzzle[row, column] else {"color": COLOURS[0]}
+        write(axes, (column + 0.5, side - row - 0.5), str(digit or ""), size=size, **look)
     axes.axis("off")
     rows, columns = np.argwhere(game.puzzle == 0)[read_moving(game, moving)].T
     rings = ring(axes, np.column_stack([columns + 0.5, side - rows - 0.5]), 300)
@@ -161,9 +131,8 @@ def payoff_table(
     rows, columns = game.shape
     spelled = max(game.shape) <= _WIDEST_TABLE
     axes = canvas.axes(height=1.4 + 0.55 * rows if spelled else 4.2)
-    image = axes.imshow(
-        game.welfares().reshape(game.shape), cmap="Blues", aspect="auto", alpha=0.55
-    )
+    welfares = game.welfares().reshape(game.shape)
+    image = axes.imshow(welfares, cmap="Blues", aspect="auto", alpha=0.55)
     axes.set(title="Payoffs", xlabel="second player", ylabel="first player")
     axes.spines[:].set_color(FAINT)
     nash = np.argwhere(game.nash_mask().reshape(game.shape))
@@ -185,13 +154,9 @@ def payoff_table(
         text = (", " if len("".join(pair)) * columns <= 20 else "\n").join(pair)
         weight = "bold" if [row, column] in nash.tolist() else "normal"
         if not canvas.bare:
-            axes.text(column, row, text, ha="center", va="center", size=9, weight=weight)
-    for axis, labels, most in zip(
-        (axes.yaxis, axes.xaxis),
-        game.actions,
-        (4, max(2, 12 // columns)) if canvas.bare else (12, 30 // columns),
-        strict=True,
-    ):
+            write(axes, (column, row), text, size=9, weight=weight)
+    room = (4, max(2, 12 // columns)) if canvas.bare else (12, 30 // columns)
+    for axis, labels, most in zip((axes.yaxis, axes.xaxis), game.actions, room, strict=True):
         axis.set_ticks(range(len(labels)), [plain(format_label(label), most) for label in labels])
     canvas.note(
         "The first player's payoff comes first. A darker cell has more welfare."
@@ -210,12 +175,4 @@ def _mark_cell(axes: Axes, game: TableGame, state: State, moving: Moving) -> str
         row, column = game.states.encode(state) - 0.5
         frame = Rectangle((column, row), 1, 1, fill=False, ec=INK, lw=2.5, clip_on=False, zorder=4)
         axes.add_artist(frame)
-    return " The state is framed." * (state is not None) + " Red marks a player who moves." * bool(
-        len(movers)
-    )
-
-
-def _square(canvas: Canvas, title: str) -> Axes:
-    axes = canvas.axes(height=4.6)
-    axes.set(title=title, aspect="equal")
-    return axes
+    return " The state is framed." * (state is not None) + in_red(movers)

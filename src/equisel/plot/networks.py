@@ -17,16 +17,18 @@ from equisel.games.families.network import NetworkGame
 from equisel.games.families.network_formation import FormationGame
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, rows_of
-from equisel.plot.canvas import COLOURS, Canvas, drawing, plain
+from equisel.plot.canvas import COLOURS, Canvas, drawing, plain, write
 from equisel.plot.diagram import Arrow, Node, draw_diagram, on_circle
-from equisel.plot.layout import (
-    given_places,
-    grid_places,
-    labelled_places,
-    lattice_width,
-    spread_out,
+from equisel.plot.layout import given_places, lattice_width, node_places
+from equisel.plot.players import (
+    MOST_SHAPES,
+    Moving,
+    colour_actions,
+    dots,
+    in_red,
+    read_moving,
+    ring,
 )
-from equisel.plot.players import MOST_SHAPES, Moving, colour_actions, read_moving, ring
 
 _MOST_EDGES = 30_000
 _LEAST_IMAGE = 100
@@ -43,8 +45,7 @@ def network(
     graph = game.adjacency
     movers = read_moving(game, moving)
     places, width = _layout(graph) if pos is None else (given_places(pos, graph.nodes), None)
-    axes = canvas.axes(height=4.6)
-    axes.set(title="The network", aspect="equal")
+    axes = canvas.axes(height=4.6, title="The network", aspect="equal")
     axes.axis("off")
     colours = to_rgba_array([COLOURS[0]]).repeat(graph.players, axis=0)
     if state is not None:
@@ -61,20 +62,10 @@ def network(
     names = [format_label(node) for node in graph.nodes] if is_named else []
     is_named = is_named and max(map(len, names)) <= 2
     size = 260 if is_named else float(np.clip(5000 / graph.players, 2, 120)) / (1 + canvas.bare)
-    many = graph.players > MOST_SHAPES
-    axes.scatter(
-        places[:, 0],
-        places[:, 1],
-        s=size,
-        c=colours,
-        lw=0,
-        zorder=3,
-        rasterized=many,
-        clip_on=False,
-    )
-    for name, (x, y) in zip(names * is_named, places, strict=False):
-        axes.text(x, y, plain(name), ha="center", va="center", size=8.5, color="white")
-    canvas.note((note + ring(axes, places[movers], 1.8 * size + 50)).strip())
+    dots(axes, places, size, c=colours, lw=0, zorder=3, clip_on=False)
+    for name, place in zip(names * is_named, places, strict=False):
+        write(axes, place, plain(name), size=8.5, color="white")
+    canvas.note(note + ring(axes, places[movers], 1.8 * size + 50))
 
 
 def _layout(graph: Adjacency) -> tuple[Floats, int | None]:
@@ -87,8 +78,7 @@ def _layout(graph: Adjacency) -> tuple[Floats, int | None]:
         shape = (graph.players, graph.players)
         links = csr_array((np.ones(len(graph.neighbours)), graph.neighbours, graph.starts), shape)
         width = lattice_width(links) if graph.players >= _LEAST_IMAGE else None
-        places = grid_places(graph.players, width) if width else labelled_places(graph.nodes)
-        _LAYOUTS[graph] = (spread_out(links) if places is None else places), width
+        _LAYOUTS[graph] = node_places(graph.nodes, links, width), width
     return _LAYOUTS[graph]
 
 
@@ -123,7 +113,6 @@ def formed_network(
     movers = read_moving(game, moving)
     nodes = [Node(str(player), False, marked=player in movers) for player in range(len(game.shape))]
     arrows = [Arrow(*link, "") for link in ([] if state is None else game.links(state))]
-    note = "An arrow leads from the player who pays for the link."
-    note += " Red marks a player who moves." * bool(len(movers))
+    note = "An arrow leads from the player who pays for the link." + in_red(movers)
     # Each player keeps its place from one state to the next.
     draw_diagram(canvas, "The network", nodes, on_circle(len(nodes)), arrows, note, bend=0.15)

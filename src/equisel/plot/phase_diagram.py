@@ -22,7 +22,7 @@ _FILLS = [
 @drawing(PhaseDiagram, "phases")
 def regions(diagram: PhaseDiagram, canvas: Canvas) -> None:
     """A tie along a boundary is drawn as that boundary. Any other thin region keeps its colour."""
-    axes = canvas.axes(5.2, 5.2)
+    axes = canvas.axes(5.2, 5.2, title="Stable states")
     across, up = diagram.parameters.values()
     ties = _ties(diagram)
     on_tie = np.isin(diagram.region_at, ties)
@@ -41,9 +41,7 @@ def regions(diagram: PhaseDiagram, canvas: Canvas) -> None:
         axes.contour(across, up, places == place, [0.5], colors=INK, linewidths=0.6)
     names = list(map(plain, diagram.parameters))
     axes.set(xlabel=names[0], ylabel=names[1], xlim=across[[0, -1]], ylim=up[[0, -1]])
-    axes.set_title("Stable states")
-    round_ticks(axes.xaxis)
-    round_ticks(axes.yaxis)
+    round_ticks(axes.xaxis, axes.yaxis)
     canvas.legend(axes, handles)
     canvas.note(diagram.note + " Ties on a line have no colour." * bool(ties))
 

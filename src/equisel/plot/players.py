@@ -38,14 +38,23 @@ def read_moving(game: Game, moving: Moving) -> Longs:
     return np.unique(np.array(players, np.int64))
 
 
+def dots(axes: Axes, places: NDArray[Any], area: float, **look: Any) -> None:
+    """One for each player. Many are kept as pixels."""
+    axes.scatter(places[:, 0], places[:, 1], area, rasterized=len(places) > MOST_SHAPES, **look)
+
+
 def ring(axes: Axes, places: NDArray[Any], area: float = 200) -> str:
     """Mark the places, and return what the note should say of that."""
     if not len(places):
         return ""
     look: Any = {"facecolors": "none", "zorder": 5, "clip_on": False}
-    axes.scatter(places[:, 0], places[:, 1], s=area, edgecolors="white", lw=3.6, **look)
-    axes.scatter(places[:, 0], places[:, 1], s=area, edgecolors=MARK, lw=2, gid=RINGS, **look)
+    dots(axes, places, area, edgecolors="white", lw=3.6, **look)
+    dots(axes, places, area, edgecolors=MARK, lw=2, gid=RINGS, **look)
     return " A red ring marks a player who moves."
+
+
+def in_red(movers: Longs) -> str:
+    return " Red marks a player who moves." * bool(len(movers))
 
 
 def colour_actions(canvas: Canvas, axes: Axes, actions: Ints, labels: StateSpace) -> Floats:
@@ -57,10 +66,10 @@ def colour_actions(canvas: Canvas, axes: Axes, actions: Ints, labels: StateSpace
     names = [plain(format_label(label), 20) for label in labels.take(named)]
     colours = [_ACTION_COLOURS[slot] for slot in slots] + [FAINT]
     names += ["others"] * (len(named) < len(used))
-    dots = [
+    handles = [
         Line2D([], [], marker="o", ls="", color=colour, label=name)
         for colour, name in zip(colours, names, strict=False)
     ]
-    canvas.legend(axes, dots)
+    canvas.legend(axes, handles)
     rows = np.where(np.isin(actions, named), np.searchsorted(named, actions), len(named))
     return to_rgba_array(colours)[rows]

@@ -9,8 +9,8 @@ from equisel.formatting import format_label
 from equisel.games.game import Game
 from equisel.markov.states import LabelledStates, State
 from equisel.numerics.arrays import Ints, Longs
-from equisel.plot.canvas import COLOURS, MARK, Canvas, drawing, plain
-from equisel.plot.players import Moving, colour_actions, read_moving, ring
+from equisel.plot.canvas import COLOURS, MARK, Canvas, drawing, label_rows, plain, write
+from equisel.plot.players import Moving, colour_actions, in_red, read_moving, ring
 
 _MOST_NAMED = 12
 _MOST_NUMBERED = 100
@@ -38,20 +38,16 @@ def _draw_list(game: Game, canvas: Canvas, vector: Ints, movers: Longs) -> None:
     axes.axis("off")
     for player, label in enumerate(game.states.decode([vector])[0]):
         look = {"color": MARK, "weight": "bold"} if player in movers else {}
-        text = plain(
-            f"{'player ' * (not canvas.bare)}{player}: {format_label(label)}",
-            16 if canvas.bare else 44,
-        )
-        axes.text(0.02, player, text, look, va="center")
-    canvas.note("Red marks a player who moves." * bool(len(movers)))
+        text = f"{'player ' * (not canvas.bare)}{player}: {format_label(label)}"
+        axes.text(0.02, player, plain(text, 16 if canvas.bare else 44), look, va="center")
+    canvas.note(in_red(movers))
 
 
 def _draw_cells(game: Game, canvas: Canvas, vector: Ints, movers: Longs) -> None:
     players = len(vector)
     columns = 10 * math.ceil(math.sqrt(players) / 10)
     rows = math.ceil(players / columns)
-    axes = canvas.axes(height=1.3 + 4 * rows / columns)
-    axes.set_title("Each player's action")
+    axes = canvas.axes(height=1.3 + 4 * rows / columns, title="Each player's action")
     labels = game.states.labels[0]
     is_shared = all(own is labels or own == labels for own in game.states.labels)
     if not is_shared:
@@ -62,8 +58,7 @@ def _draw_cells(game: Game, canvas: Canvas, vector: Ints, movers: Longs) -> None
     axes.axis("off")
     if players <= _MOST_NUMBERED and not canvas.bare:
         for player in range(players):
-            row, column = divmod(player, columns)
-            axes.text(column, row, str(player), ha="center", va="center", size=9, color="white")
+            write(axes, divmod(player, columns)[::-1], str(player), size=9, color="white")
     note = f"A cell is a player, {columns} to a row."
     note += " Each player's actions are numbered from 0." * (not is_shared)
     area = 150 if canvas.bare or players > _MOST_NUMBERED else 420
@@ -79,15 +74,13 @@ def _draw_counts(game: Game, canvas: Canvas, counts: Ints, movers: Longs) -> Non
         for group, labels in enumerate(groups)
         for label in labels
     ]
-    actions = [by_mover[mover] for mover in shown.tolist()]
     axes = canvas.axes(height=1.3 + 0.3 * len(shown))
-    labels = [plain(action, 8 if canvas.bare else 20) for action in actions]
+    labels = [plain(by_mover[mover], 8 if canvas.bare else 20) for mover in shown]
     edges = np.where(is_moving[shown], MARK, "none")
     bars = axes.barh(range(len(shown)), counts[shown], 0.7, color=COLOURS[5], ec=edges, lw=2)
     axes.bar_label(bars, [f"{count:,}" for count in counts[shown]], padding=3)
-    axes.set_yticks(range(len(shown)), labels)
+    label_rows(axes, labels)
     axes.set(title="Players on each action", xticks=[], xlim=(0, 1.3 * game.states.players))
-    axes.set_ylim(len(shown) - 0.4, -0.6)
     axes.spines["bottom"].set_visible(False)
     note = "Red marks an action whose count changes. " * bool(len(movers))
     canvas.note(note + f"Shown: {len(shown)} of {len(counts):,}." * (len(shown) < len(counts)))

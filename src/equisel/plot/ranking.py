@@ -12,6 +12,7 @@ from equisel.plot.canvas import (
     INK,
     Canvas,
     drawing,
+    label_rows,
     line_styles,
     plain,
 )
@@ -37,24 +38,20 @@ def scores(ranking: Ranking, canvas: Canvas, most: int = _BARS) -> None:
         if ranking.bootstrap:
             ends = [row.score_low for row in table], [row.score_high for row in table]
             axes.hlines(places, *np.array(ends), color=INK, linewidth=1.2)
-        axes.set_yticks(places, [f"{_name(row.agent)}  #{row.rank}" for row in table])
-        axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, 1))
+        label_rows(axes, [f"{_name(row.agent)}  #{row.rank}" for row in table])
+        axes.set(xlim=(0, 1), title="" if seat is None else _name(seat))
         axes.tick_params(axis="y", length=0)
         figures = axes.secondary_yaxis("right")
         figures.set_yticks(places, [f"{row.score:.3f}" for row in table])
         figures.tick_params(length=0)
         figures.spines["right"].set_visible(False)
-        if seat is not None:
-            axes.set_title(_name(seat))
     panels[-1].set_xlabel("long-run share of time")
-    where = (
-        "in the limit" if ranking.alpha == math.inf else f"at α = {format_number(ranking.alpha)}"
-    )
+    where = f"at α = {format_number(ranking.alpha)}" if ranking.alpha < math.inf else "in the limit"
     canvas.heading(f"Alpha-rank {where}")
-    notes = _left_out(ranking, sum(map(len, tables)))
+    note = _left_out(ranking, sum(map(len, tables)))
     if ranking.bootstrap:
-        notes.append(f"Lines are {100 * ranking.bootstrap.confidence:.4g}% bootstrap intervals.")
-    canvas.note(" ".join(notes))
+        note += f" Lines are {100 * ranking.bootstrap.confidence:.4g}% bootstrap intervals."
+    canvas.note(note)
 
 
 @drawing(Rankings, "scores")
@@ -85,7 +82,7 @@ def scores_by_alpha(rankings: Rankings, canvas: Canvas) -> None:
         axes.set(ylabel="share of time", ylim=(0, None), title="" if seat is None else _name(seat))
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
     canvas.heading("Alpha-rank by intensity of selection")
-    canvas.note(" ".join(_left_out(last, shown)))
+    canvas.note(_left_out(last, shown))
 
 
 def _mark_alphas(axes: Any, alphas: Any) -> tuple[Any, Any]:
@@ -111,10 +108,9 @@ def _name(label: Any) -> str:
     return plain(format_label(label), 22)
 
 
-def _left_out(ranking: Ranking, shown: int) -> list[str]:
-    notes = [f"Population {ranking.population:,}, on {ranking.on}."]
-    if shown < len(ranking.standings):
-        notes.append(f"Only {shown} of {len(ranking.standings):,} agents are named.")
-    if len(ranking.seats) > _SEATS:
-        notes.append(f"These are the first {_SEATS} of {len(ranking.seats)} seats.")
-    return notes
+def _left_out(ranking: Ranking, shown: int) -> str:
+    agents = len(ranking.standings)
+    note = f"Population {ranking.population:,}, on {ranking.on}."
+    note += f" Only {shown} of {agents:,} agents are named." * (shown < agents)
+    seats = len(ranking.seats)
+    return note + f" These are the first {_SEATS} of {seats} seats." * (seats > _SEATS)

@@ -12,14 +12,16 @@ from equisel.formatting import format_label
 from equisel.games.families.roads import RoadGame
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats
-from equisel.plot.canvas import COLOURS, INK, MARK, Canvas, drawing, plain
+from equisel.plot.canvas import COLOURS, INK, MARK, Canvas, drawing, plain, write
 from equisel.plot.diagram import in_unit_square
-from equisel.plot.layout import given_places, labelled_places, spread_out
+from equisel.plot.layout import given_places, node_places
 from equisel.plot.players import Moving, read_moving
 
 _MOST_NAMED = 16
 _MOST_COUNTED = 24
 _MOST_ARROWS = 200
+_PLACE = {"boxstyle": "round", "ec": INK, "fc": "white"}
+_COUNT = {"pad": 1, "ec": "none", "fc": "white"}
 _LANE = 0.012
 _STOPS = np.array([0.5, 0.4, 0.6, 0.3, 0.7])
 
@@ -36,8 +38,7 @@ def roads(
     loads = np.zeros(len(ends)) if state is None else np.array([*game.loads(state).values()])
     is_marked = _on_routes(game, state, moving)
 
-    axes = canvas.axes(height=4.4)
-    axes.set(title="The roads", xlim=(-0.1, 1.1), ylim=(-0.07, 1.07))
+    axes = canvas.axes(height=4.4, title="The roads", xlim=(-0.1, 1.1), ylim=(-0.07, 1.07))
     axes.axis("off")
     colours = np.where(is_marked, MARK, np.where(loads > 0, COLOURS[0], "#bbbbbb"))
     widths = np.where(loads > 0, 1.2 + 3.3 * loads / max(loads.max(), 1), 0.8)
@@ -55,7 +56,7 @@ def roads(
     axes.scatter(places[:, 0], places[:, 1], s=4, c=INK, lw=0, zorder=3)
     for place in named:
         name = plain(format_label(names[place]), 4 if canvas.bare else 10)
-        _write(axes, places[place], name, {"boxstyle": "round", "ec": INK})
+        write(axes, places[place], name, size=9, bbox=_PLACE, zorder=4)
     is_counted = 0 < np.count_nonzero(loads) <= _MOST_COUNTED and is_small
     if is_counted:
         _write_loads(axes, lines, loads, places[named])
@@ -64,19 +65,15 @@ def roads(
     note += " A number counts them." * bool(is_counted)
     note += " Red is the route of a driver who moves." * bool(is_marked.any())
     note += " Roads run both ways." * (not game.one_way)
-    canvas.note(
-        (note + " Trips start or end at the named places." * bool(named and not is_small)).strip()
-    )
+    note += " Trips start or end at the named places." * bool(named and not is_small)
+    canvas.note(note)
 
 
 def _places(names: list[Any], ends: Any, pos: Any) -> Floats:
     if pos is not None:
         return given_places(pos, names)
-    places = labelled_places(names)
-    if places is not None:
-        return places
     links = csr_array((np.ones(len(ends)), tuple(ends.T)), (len(names), len(names)))
-    return spread_out((links + links.T).sign())
+    return node_places(names, (links + links.T).sign())
 
 
 def _in_lanes(places: Floats, ends: Any) -> Floats:
@@ -104,10 +101,5 @@ def _write_loads(axes: Axes, lines: Floats, loads: Any, taken: Floats) -> None:
         spots = start + _STOPS[:, None] * (end - start)
         room = np.linalg.norm(spots[:, None] - taken, axis=2).min(axis=1)
         spot = spots[np.minimum(room, 0.12).argmax()]
-        _write(axes, spot, f"{load:,}", {"pad": 1, "ec": "none"})
+        write(axes, spot, f"{load:,}", size=9, bbox=_COUNT, zorder=4)
         taken = np.vstack([taken, spot])
-
-
-def _write(axes: Axes, spot: Floats, text: str, box: dict[str, Any]) -> None:
-    box = box | {"fc": "white"}
-    axes.text(spot[0], spot[1], text, ha="center", va="center", size=9, bbox=box, zorder=4)

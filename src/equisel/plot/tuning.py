@@ -18,7 +18,8 @@ from equisel.studies.tuning.result import Tuning
 
 @drawing(Tuning, "temperatures")
 def tuning_curves(tuning: Tuning, canvas: Canvas) -> None:
-    axes = canvas.axes()
+    aim = "mean welfare" if tuning.objective == "welfare" else "chance of the best welfare"
+    axes = canvas.axes(title=f"After {plural(tuning.horizon, 'step')}", ylabel=aim)
     finite = [x.T for tuned in tuning.rules for x in tuned.tried if x.T and math.inf > x.T]
     low = min(finite, default=0.1)
     high = max(finite, default=10)
@@ -37,10 +38,6 @@ def tuning_curves(tuning: Tuning, canvas: Canvas) -> None:
         if tuned.best.cools:
             axes.axhline(tuned.best.value, color=colour, lw=0.6)
     axes.set(xscale="log", xlim=(low / 1.3, high * 1.3), xlabel="temperature")
-    axes.set_title(f"After {plural(tuning.horizon, 'step')}")
-    axes.set_ylabel(
-        "mean welfare" if tuning.objective == "welfare" else "chance of the best welfare"
-    )
     round_ticks(axes.yaxis)
     plain_log_ticks(axes.xaxis)
     canvas.legend(axes)

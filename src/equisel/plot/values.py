@@ -25,16 +25,12 @@ def bars(values: StateValues, canvas: Canvas) -> None:
         numbers = logs / math.log(10)
         name = f"log10 of the {name}"
     finite = np.flatnonzero(np.isfinite(numbers))
-    shown = (
-        finite
-        if len(finite) <= _BARS
-        else finite[np.argsort(-numbers[finite], kind="stable")[:_BARS]]
-    )
-    axes = canvas.axes(height=1.3 + 0.22 * len(shown))
+    largest = finite[np.argsort(-numbers[finite], kind="stable")[:_BARS]]
+    shown = finite if len(finite) <= _BARS else largest
+    axes = canvas.axes(height=1.3 + 0.22 * len(shown), xlabel=name)
     labels = [plain(values.states.format(state), 24) for state in values.states.take(shown)]
     axes.barh(range(len(shown)), numbers[shown], tick_label=labels)
     axes.invert_yaxis()
-    axes.set_xlabel(name)
     round_ticks(axes.xaxis)
     if len(shown) < len(values):
         note = f"Shown: the {len(shown)} largest of {format_count(len(values))} values"

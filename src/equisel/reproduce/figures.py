@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def landscape(phi: Mapping[str, float]) -> "Figure":
-    from equisel.plot.canvas import Canvas, round_ticks, styled
+    from equisel.plot.canvas import Canvas, round_ticks, styled, write
 
     with styled():
         canvas = Canvas()
@@ -21,7 +21,7 @@ def landscape(phi: Mapping[str, float]) -> "Figure":
         heights = list(phi.values())
         for k, height in enumerate(heights):
             is_peak = height == max(heights[max(k - 1, 0) : k + 2])
-            axes.text(k, height + (0.8 if is_peak else -0.9), str(height), ha="center", va="center")
+            write(axes, (k, height + (0.8 if is_peak else -0.9)), str(height))
         axes.set(title="Nine states on a path", xlabel="state", ylabel="potential", ymargin=0.12)
         round_ticks(axes.yaxis)
         return canvas.figure
@@ -41,8 +41,7 @@ def sample_runs(game: Game, T: float, steps: int) -> "Figure":
         axes.axhline(best, color=FAINT, ls=":", label="optimum")
         axes.set(xlabel="thousands of steps", ylabel="welfare", ylim=(0.85 * best, 1.01 * best))
         axes.set(title=f"One run of each rule at T = {T:g}", xmargin=0)
-        round_ticks(axes.xaxis)
-        round_ticks(axes.yaxis)
+        round_ticks(axes.xaxis, axes.yaxis)
         canvas.legend(axes)
         return canvas.figure
 
