@@ -109,15 +109,8 @@ class Estimate:
         if self.exact:
             logs = {} if self.exact_log is None else {"log": self.exact_log}
             return {"value": self.value, "exact": True, **logs}
-        return {
-            "value": self.value,
-            "exact": False,
-            "low": self.low,
-            "high": self.high,
-            "samples": self.samples,
-            "cut_off": self.cut_off,
-            "lower_bound": self.lower_bound,
-        }
+        doubt = "low", "high", "samples", "cut_off", "lower_bound"
+        return {"value": self.value, "exact": False} | {name: getattr(self, name) for name in doubt}
 
     def __float__(self) -> float:
         return self.value

@@ -19,11 +19,7 @@ def cycles(
     source: options.Game,
     rules: Annotated[
         list[str] | None,
-        typer.Option(
-            "--rule",
-            metavar="RULE",
-            help="Default: log-linear. Repeat it for the cycles that several rules share.",
-        ),
+        options.rule("Default: log-linear. Repeat it for the cycles that several rules share."),
     ] = None,
     level: Annotated[
         int | None, typer.Option(metavar="K", help="Show one level, and the costs within it.")

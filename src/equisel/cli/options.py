@@ -4,6 +4,23 @@ from typing import Annotated, Any
 
 import typer
 
+
+def file(purpose: str) -> Any:
+    return typer.Option(metavar="FILE", help=purpose)
+
+
+def state(purpose: str, *names: str) -> Any:
+    return typer.Option(*names, metavar="STATE", help=purpose)
+
+
+def rule(purpose: str) -> Any:
+    return typer.Option("--rule", metavar="RULE", help=purpose)
+
+
+def temperature(purpose: str, metavar: str = "T") -> Any:
+    return typer.Option("--temperature", "-T", metavar=metavar, help=purpose)
+
+
 Game = Annotated[
     str,
     typer.Argument(metavar="GAME", help="A file, or an example's name (see: equisel examples)."),
@@ -16,25 +33,13 @@ Games = Annotated[
     ),
 ]
 Rule = Annotated[
-    str | None,
-    typer.Option(
-        "--rule",
-        metavar="RULE",
-        help="Such as log-linear (the default), metropolis or best-reply:revision=all.",
-    ),
+    str | None, rule("Such as log-linear (the default), metropolis or best-reply:revision=all.")
 ]
 Rules = Annotated[
     list[str] | None,
-    typer.Option(
-        "--rule",
-        metavar="RULE",
-        help="Such as best-reply:revision=all; repeat for more. Default: log-linear, metropolis.",
-    ),
+    rule("Such as best-reply:revision=all; repeat for more. Default: log-linear, metropolis."),
 ]
-Temperature = Annotated[
-    float | None,
-    typer.Option("--temperature", "-T", metavar="T", help="The noise, in units of payoff."),
-]
+Temperature = Annotated[float | None, temperature("The noise, in units of payoff.")]
 Eps = Annotated[
     float | None, typer.Option(metavar="RATE", help="The noise as exp(-1/T), in place of T.")
 ]
@@ -66,11 +71,3 @@ Patience = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="The work to do on a game too large to list."),
 ]
-
-
-def file(purpose: str) -> Any:
-    return typer.Option(metavar="FILE", help=purpose)
-
-
-def state(purpose: str, *names: str) -> Any:
-    return typer.Option(*names, metavar="STATE", help=purpose)

@@ -19,13 +19,7 @@ def simulate(
     source: options.Game,
     rule: options.Rule = None,
     temperature: Annotated[
-        str | None,
-        typer.Option(
-            "--temperature",
-            "-T",
-            metavar="T",
-            help="A number, geometric:FIRST,LAST or logarithmic:DEPTH.",
-        ),
+        str | None, options.temperature("A number, geometric:FIRST,LAST or logarithmic:DEPTH.")
     ] = None,
     eps: options.Eps = None,
     steps: Annotated[

@@ -17,8 +17,7 @@ def sweep(
     source: options.Game,
     rules: options.Rules = None,
     temperatures: Annotated[
-        list[str] | None,
-        typer.Option("--temperature", "-T", metavar="VALUES", help=f"The noise: {RANGE_HELP}."),
+        list[str] | None, options.temperature(f"The noise: {RANGE_HELP}.", "VALUES")
     ] = None,
     eps: Annotated[
         list[str] | None,
@@ -36,10 +35,9 @@ def sweep(
     csv: Annotated[str | None, csv_option("the table")] = None,
     checkpoint: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Save cells here as they finish, and resume from it. Default: the CSV's name "
-            "and .checkpoint, until the table is whole.",
+        options.file(
+            "Save cells here as they finish, and resume from it. Default: the CSV's name "
+            "and .checkpoint, until the table is whole."
         ),
     ] = None,
     threads: options.Threads = None,

@@ -72,18 +72,15 @@ class Analysis(Result):
         shifted = f"{self.shift:g} added to every payoff" if self.shift else ""
         parts = [", with ".join(filter(None, [format_label(self.game.title), shifted]))]
         parts.append(str(self.dominance or ""))
-        if self._explored:
-            rows = [
-                [
-                    self.game.states.format(profile),
-                    "no rest point is near" if value is None else format_number(value, 5),
-                ]
-                for profile, value in self._explored
-            ]
+        if rows := [[self.game.states.format(x), _format(value)] for x, value in self._explored]:
             parts.append(f"Thresholds at exploration {self.exploration:g}:\n{format_table(rows)}")
         parts.append(str(self.interior or ""))
         parts.extend(f"No {name} analysis: {reason}." for name, reason in self._reasons)
         return "\n\n".join(filter(None, parts))
+
+
+def _format(threshold: float | None) -> str:
+    return "no rest point is near" if threshold is None else format_number(threshold, 5)
 
 
 def analyse(
@@ -146,10 +143,9 @@ def analyse(
         raise InputError(". And ".join(reasons.values()))
 
     strict = [each.profile for each in selection.equilibria if each.strict] if selection else []
-    explored: dict[State, float | None] = dict.fromkeys(
-        strict[:_MOST_EXPLORED] if exploration else []
-    )
-    for profile in explored:
+    explored: dict[State, float | None] = {}
+    for profile in strict[:_MOST_EXPLORED] if exploration else []:
+        explored[profile] = None
         with suppress(InputError):
             explored[profile] = threshold(game, profile, exploration, players)
     return Analysis(

@@ -1,6 +1,7 @@
 """Paths without and with foresight, at a foresight and from starts that show the difference."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,11 +43,9 @@ def replicator_paths(
     near = [towards(0, 0.15)]
     far = [towards(action, 0.85) for action in range(min(3, mixed.game.shape[0]))]
     end = 30 / speed if time is None else time
+    follow = partial(replicator, mixed.game, time=end, rate=mixed.rate, samples=_SAMPLES)
     return [
-        [
-            replicator(mixed.game, start, end, each, mixed.rate, samples=_SAMPLES)
-            for start in (spread if starts is None else starts)
-        ]
+        [follow(start, foresight=each) for start in (spread if starts is None else starts)]
         for each, spread in [(0, near), (gamma, far)]
     ]
 

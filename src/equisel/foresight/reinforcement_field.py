@@ -105,35 +105,29 @@ def mean_field(
     # A player's own payoff moves it, and so does each other player's law through their spread.
     pull = field.tables.max() + (len(game.shape) - 1) * np.ptp(field.tables, axis=1).max() / 2
     fastest = 1 + (1 + field.foresight.max()) * pull
-    states = integrate(
-        _velocity,
-        (field, np.empty_like(state)),
-        state,
-        times,
-        fastest,
-        checked_tolerance(tolerance),
-    )
+    tolerance = checked_tolerance(tolerance)
+    states = integrate(_velocity, (field, np.empty_like(state)), state, times, fastest, tolerance)
     # The exact path stays on the simplex, and this takes off the solver's error across it.
-    counts = np.tile(game.shape, 2)
-    np.maximum(states, 0, out=states)
-    states /= np.repeat(
-        np.add.reduceat(states, action_offsets(counts)[:-1], axis=1), counts, axis=1
-    )
-    return Trajectory(game, "reinforcement", field.foresight, times, *np.hsplit(states, 2))
+    parts = np.hsplit(np.maximum(states, 0, out=states), 2)
+    for part in parts:
+        part /= player_totals(field, part.T).T
+    return Trajectory(game, "reinforcement", field.foresight, times, *parts)
+
+
+def player_totals(field: Field, values: Floats) -> Floats:
+    """For each action along the first axis, the sum over all the actions of its player."""
+    return np.repeat(np.add.reduceat(values, field.offsets[:-1]), np.diff(field.offsets), axis=0)
 
 
 def linearised(field: Field, propensities: Floats) -> tuple[Floats, Floats, Floats]:
     """Where y = x: the velocity of x, its derivative by p, and each action's player's payoff."""
-    counts = np.diff(field.offsets)
-    firsts = field.offsets[:-1]
     state = np.tile(propensities, 2)
     velocity = _velocity(0.0, state, field, np.empty_like(state))[: len(propensities)]
     law = field.law.copy()
     expected = field.expected.copy()
     # Payoffs are linear in each other player's law, so a derivative is a pure action's payoff.
     slopes = np.empty((len(law), len(law)))
-    for player, first in enumerate(firsts):
-        own = slice(first, field.offsets[player + 1])
+    for own in map(slice, field.offsets, field.offsets[1:]):
         for action in range(own.start, own.stop):
             field.law[:] = law
             field.law[own] = 0.0
@@ -142,9 +136,8 @@ def linearised(field: Field, propensities: Floats) -> tuple[Floats, Floats, Floa
             slopes[:, action] = field.expected
         slopes[own, own] = 0.0
     rewards = law[:, None] * slopes + np.diag(expected)
-    totals = np.repeat(np.add.reduceat(rewards, firsts), counts, axis=0)
-    payoffs = np.repeat(np.add.reduceat(law * expected, firsts), counts)
-    return velocity, rewards - propensities[:, None] * totals, payoffs
+    by_law = rewards - propensities[:, None] * player_totals(field, rewards)
+    return velocity, by_law, player_totals(field, law * expected)
 
 
 @kernel

@@ -107,13 +107,12 @@ def replicator(
         states = _integrate_plain(arguments, times, spread, tolerance)
 
     path = states[:, :size]
-    trends = states[:, size:]
     path += room[_ORIGIN]
     _turn_into_shares(path, count)
+    averages = path - states[:, size:] / rate if gammas.any() else None
     if twins:
         path = np.tile(path, 2)
-        trends = np.tile(trends, 2)
-    averages = path - trends / rate if gammas.any() else None
+        averages = None if averages is None else np.tile(averages, 2)
     return Trajectory(game, "replicator", gammas, times, path, averages)
 
 
@@ -128,26 +127,18 @@ def _integrate_plain(
     pace = np.abs(_velocity(0.0, growth, *arguments)).max() / (spread or 1)
     floor = max(tolerance * min(1, 10 * pace), _ROUNDING)
     reached = 0.0
+    stride = float(times[-1]) / 100
 
+    def velocity(state: Floats, time: float) -> Floats:
+        nonlocal reached
+        if time > reached + stride:
+            advance(time - reached)
+            reached = time
+        return _velocity(time, state, *arguments)
+
+    limits = {"rtol": tolerance, "atol": floor, "mxstep": _MOST_STEPS}
     with task("Integrating", times[-1]) as advance:
-
-        def velocity(state: Floats, time: float) -> Floats:
-            nonlocal reached
-            if time > reached + stride:
-                advance(time - reached)
-                reached = time
-            return _velocity(time, state, *arguments)
-
-        stride = float(times[-1]) / 100
-        states, report = odeint(
-            velocity,
-            growth,
-            np.concatenate([[0.0], times]),
-            rtol=tolerance,
-            atol=floor,
-            mxstep=_MOST_STEPS,
-            full_output=True,
-        )
+        states, report = odeint(velocity, growth, np.r_[0.0, times], full_output=True, **limits)
     if report["message"] != "Integration successful.":
         raise InputError(f"the solver stopped ({report['message']}); raise the tolerance")
     return states[1:]

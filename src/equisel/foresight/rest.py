@@ -19,7 +19,7 @@ from equisel.foresight.inputs import (
     foresighted,
     read_strategies,
 )
-from equisel.foresight.reinforcement_field import Field, linearised, new_field
+from equisel.foresight.reinforcement_field import Field, linearised, new_field, player_totals
 from equisel.foresight.stabilisation import Complexes, by_growth
 from equisel.foresight.trajectory import by_player, format_strategies
 from equisel.games.game import Game
@@ -194,7 +194,6 @@ def _guesses(game: Game, tries: int) -> Iterator[Floats]:
 
 def _newton(game: Game, field: Field, propensities: Floats) -> RestPoint | None:
     """Newton's method, kept on the simplex. Each player's last share is implied by the others."""
-    firsts = field.offsets[:-1]
     lasts = field.offsets[1:] - 1
     free = np.delete(np.arange(len(propensities)), lasts)
     implied = np.repeat(lasts, np.subtract(game.shape, 1))
@@ -209,8 +208,8 @@ def _newton(game: Game, field: Field, propensities: Floats) -> RestPoint | None:
             step[free] = np.linalg.solve(np.diag(payoffs[free]) - response, velocity[free])
         except np.linalg.LinAlgError:
             return None
-        step[lasts] = -np.add.reduceat(step, firsts)
+        step[lasts] = -player_totals(field, step)[lasts]
         settled = np.abs(step).max() < _SETTLED
         moved = np.maximum(propensities + step, propensities / 10)
-        propensities = moved / np.repeat(np.add.reduceat(moved, firsts), game.shape)
+        propensities = moved / player_totals(field, moved)
     return None

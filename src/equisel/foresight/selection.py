@@ -19,6 +19,7 @@ from equisel.foresight.inputs import (
     foresighted,
     require_free_players,
 )
+from equisel.foresight.rest import rest_point
 from equisel.foresight.stabilisation import format_window
 from equisel.formatting import format_label, format_number, format_some, format_table, plural
 from equisel.games.game import Game
@@ -153,23 +154,18 @@ def threshold(game: Game, profile: State, exploration: float = 0, players: Playe
     require_free_players(game)
     chosen = foresighted(game, players)
     vector = game.states.encode(profile)
-    largest_positive_payoff(game)
     own, rival, scale = _own_and_rival_payoffs(game, vector[np.newaxis])
     if np.any(rival > own):
         player = int(np.argmax(rival > own))
-        raise InputError(
-            f"{format_label(game.states.format(profile)):.80} is not an equilibrium: player "
-            f"{player} gains {format_number(scale.value((rival - own)[0, player]))} by another "
-            "action"
-        )
+        gain = format_number(scale.value((rival - own)[0, player]))
+        fault = f"{format_label(game.states.format(profile)):.80} is not an equilibrium"
+        raise InputError(f"{fault}: player {player} gains {gain} by another action")
     if checked_exploration(exploration) == 0:
         return float(_thresholds(own, rival, scale, chosen).min())
     if np.any(rival == own):
         raise InputError(
             "this equilibrium is not strict, so it has only a formal threshold, at exploration 0"
         )
-    from equisel.foresight.rest import rest_point
-
     return rest_point(game, tuple(profile), exploration).threshold(players)
 
 
@@ -202,24 +198,18 @@ def dominance(game: Game, players: Players = None) -> Dominance:
     indices = np.flatnonzero(game.nash_mask())
     if not len(indices):
         raise InputError("the game has no pure equilibrium for foresight to select")
-    largest_positive_payoff(game)
     own, rival, scale = _own_and_rival_payoffs(game, game.states.vectors(indices))
     by_player = _thresholds(own, rival, scale, chosen)
     least = by_player.min(axis=1)
-    setters = by_player.argmin(axis=1)
+    setters = np.where(least < math.inf, by_player.argmin(axis=1), np.array(None)).tolist()
     with np.errstate(divide="ignore"):
         escapes = (1 + np.sqrt(scale.value(own - rival))) ** 2 / scale.value(rival)
 
     leading = _leading(own, rival, by_player, scale)
-    found = zip(
-        game.states.take(indices),
-        np.all(rival < own, axis=1).tolist(),
-        least.tolist(),
-        escapes[:, chosen].min(axis=1).tolist(),
-        [int(who) if value < math.inf else None for who, value in zip(setters, least, strict=True)],
-        strict=True,
-    )
-    equilibria = list(map(Equilibrium._make, found))
+    is_strict = np.all(rival < own, axis=1).tolist()
+    soonest = escapes[:, chosen].min(axis=1).tolist()
+    profiles = game.states.take(indices)
+    equilibria = list(map(Equilibrium, profiles, is_strict, least.tolist(), soonest, setters))
     ranked = tuple(equilibria[index] for index in np.lexsort([-least, ~leading]))
     leaders = 0 if leading.all() and len(leading) > 1 else int(leading.sum())
     return Dominance(game, tuple(np.flatnonzero(chosen).tolist()), ranked, leaders)
@@ -227,6 +217,7 @@ def dominance(game: Game, players: Players = None) -> Dominance:
 
 def _own_and_rival_payoffs(game: Game, vectors: Ints) -> tuple[Floats, Floats, Scale]:
     """By profile and player: the payoff, and the best other action's (0 with none), in ticks."""
+    largest_positive_payoff(game)
     own, rival = np.zeros((2, *vectors.shape))
     least = _write_own_and_rival_payoffs(game.play(), vectors, own, rival)
     scale = game.scale

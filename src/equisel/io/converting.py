@@ -55,11 +55,10 @@ def convert(
     """
     reading = Reading.from_settings({**settings, "kind": kind})
     if is_frame(thing) or isinstance(thing, np.ndarray):
-        subject = (
-            read_frame(thing, reading)
-            if is_frame(thing)
-            else read_numeric(np.asarray(thing), reading)
-        )
+        if is_frame(thing):
+            subject = read_frame(thing, reading)
+        else:
+            subject = read_numeric(np.asarray(thing), reading)
         report("the table", subject, reading)
         return subject.to_networkx() if isinstance(subject, Edges) else subject
     for ancestor in type(thing).__mro__:

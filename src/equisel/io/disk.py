@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from equisel.errors import InputError, TooLargeError
 from equisel.formatting import format_label
-from equisel.io.overwriting import PathLike, note_input, note_output
+from equisel.io.overwriting import PathLike, note_use
 from equisel.numerics.limits import require_memory
 
 MOST_BYTES = 10**9
@@ -20,7 +20,7 @@ _MEMORY_PER_BYTE = 20
 
 def read_text(path: Path) -> str:
     """A UTF-8 file, with or without a byte-order mark, and with any line ends."""
-    note_input(path)
+    note_use(path)
     try:
         size = path.stat().st_size
         if not path.is_file():
@@ -64,7 +64,7 @@ def naming(source: Any) -> Iterator[None]:
 def atomic_write(path: PathLike, binary: bool = False) -> Iterator[IO[Any]]:
     """An open file that becomes `path` when the block ends. On an error, `path` is untouched."""
     mode, text = ("b", {}) if binary else ("", {"encoding": "utf-8", "newline": ""})
-    note_output(path)
+    note_use(path, writes=True)
     try:
         if Path(path).exists() and not Path(path).is_file():
             # A pipe, or a device such as /dev/null, must be written to and never replaced.

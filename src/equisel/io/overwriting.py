@@ -32,14 +32,16 @@ def protecting_inputs() -> Iterator[None]:
         _files.reset(token)
 
 
-def note_input(path: PathLike) -> None:
-    if files := _files.get():
-        _note(path, files.inputs, files)
-
-
-def note_output(path: PathLike) -> None:
-    if files := _files.get():
-        _note(path, files.outputs, files)
+def note_use(path: PathLike, writes: bool = False) -> None:
+    if not (files := _files.get()):
+        return
+    identity = _identity(path)
+    (files.outputs if writes else files.inputs)[identity] = os.fspath(path)
+    if identity in files.inputs and identity in files.outputs:
+        raise InputError(
+            f"writing {files.outputs[identity]!r} would replace the input "
+            f"{files.inputs[identity]!r}; name another file"
+        )
 
 
 def reserve_output(path: PathLike) -> None:
@@ -47,17 +49,7 @@ def reserve_output(path: PathLike) -> None:
     files = _files.get()
     if files and _identity(path) in files.outputs:
         raise InputError(f"two outputs would go to {os.fspath(path)!r}; they need a file each")
-    note_output(path)
-
-
-def _note(path: PathLike, role: dict[Hashable, str], files: _Files) -> None:
-    identity = _identity(path)
-    role[identity] = os.fspath(path)
-    if identity in files.inputs and identity in files.outputs:
-        raise InputError(
-            f"writing {files.outputs[identity]!r} would replace the input "
-            f"{files.inputs[identity]!r}; name another file"
-        )
+    note_use(path, writes=True)
 
 
 def _identity(path: PathLike) -> Hashable:

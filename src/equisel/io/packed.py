@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from equisel.errors import InputError, TooLargeError
 from equisel.formatting import format_label, format_some
 from equisel.io import disk
-from equisel.io.overwriting import note_input
+from equisel.io.overwriting import note_use
 from equisel.numerics.limits import require_memory
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
 
 @contextmanager
 def _opening(path: Path, name: str) -> Iterator[None]:
-    note_input(path)
+    note_use(path)
     if not path.is_file():
         raise InputError("cannot be read: there is no such file")
     with library_errors(name):

@@ -114,13 +114,11 @@ def _table(thing: Any) -> "pd.DataFrame":
         return pd.DataFrame(_profile_columns(thing))
     if isinstance(thing, MarkovChain):
         entries = (thing.to_sparse() if thing.rate is None else thing.to_rates()).tocoo()
-        names = "from", "to", "probability" if thing.rate is None else "rate"
-        columns = _move_columns(thing.states, entries.row, entries.col, entries.data, 0.0)
-        return pd.DataFrame(dict(zip(names, columns, strict=True)))
+        name = "probability" if thing.rate is None else "rate"
+        return _move_table(thing.states, entries.row, entries.col, entries.data, name)
     starts, targets, costs, scale = thing.graph
-    sources = rows_of(starts)
-    columns = _move_columns(thing.states, sources, targets, format_exactly(costs, scale), "0")
-    frame = pd.DataFrame(dict(zip(("from", "to", "cost"), columns, strict=True)))
+    texts = format_exactly(costs, scale)
+    frame = _move_table(thing.states, rows_of(starts), targets, texts, "cost")
     return frame if scale.exact else frame.assign(tie_tolerance=scale.value(scale.tolerance))
 
 
@@ -145,21 +143,23 @@ def _profile_columns(game: Game) -> dict[str, Any]:
     return columns
 
 
-def _move_columns(states: StateSpace, sources: Any, targets: Any, values: Any, zero: Any) -> Any:
+def _move_table(states: StateSpace, sources: Any, targets: Any, values: Any, name: str) -> Any:
     """Where the moves alone would lose a state or their order, each state first stays put."""
+    import pandas as pd
+
     names = _names(states)
     ends = np.column_stack([sources, targets]).ravel()
     seen, firsts = np.unique(ends, return_index=True)
     numbered = names.dtype.kind == "i"
     if len(seen) < states.size or not (numbered or (np.diff(firsts) > 0).all()):
-        stays = np.full(states.size, zero, dtype=values.dtype)
+        stays = np.full(states.size, "0").astype(values.dtype)
         moving = sources != targets
         everyone = np.arange(states.size)
         stays[sources[~moving]] = values[~moving]
         sources = np.r_[everyone, sources[moving]]
         targets = np.r_[everyone, targets[moving]]
         values = np.r_[stays, values[moving]]
-    return names[sources], names[targets], values
+    return pd.DataFrame({"from": names[sources], "to": names[targets], name: values})
 
 
 def _names(states: StateSpace) -> Any:

@@ -66,11 +66,8 @@ def _by_long_run(outcomes: Sequence[Outcome], best: str) -> str:
         return ""
     keeping = [name for name, share in shares.items() if share > 0.5]
     if not keeping:
-        return (
-            f"Play spends at most half of the long run at {best}"
-            + ", under every rule" * (len(outcomes) > 1)
-            + "."
-        )
+        whose = ", under every rule" * (len(outcomes) > 1)
+        return f"Play spends at most half of the long run at {best}{whose}."
     if len(keeping) == 1 < len(outcomes):
         return f"Use {keeping[0]}: it alone spends most of the long run at {best}."
     return f"Under {' and '.join(keeping)}, play spends most of the long run at {best}."

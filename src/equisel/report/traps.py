@@ -1,9 +1,10 @@
 """The main traps of a comparison, each on the game's own picture, and the cycles behind them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.reachable_part import reachable_part
 from equisel.markov.states import State
-from equisel.markov.zero_noise.cycle import Cycle
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.stability import stability
 from equisel.metastability.escape import Escape, escape
@@ -24,6 +24,7 @@ from equisel.report.section import Section
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.comparing.result import Comparison
 
+_Trap = TypeVar("_Trap")
 _MOST_TRAPS = 3
 _ESCAPE_SECONDS = 0.5
 _NAMED_PLAYERS = 8
@@ -34,25 +35,21 @@ _SOME_LEVELS = 4
 _MOST_MOVES = 2 * 10**6
 
 
-class _Group(NamedTuple):
-    """Rules whose moves have the same costs."""
-
-    chain: Chain
-    outcomes: list[Outcome]
-
-
 def main_traps(comparison: Comparison) -> Iterator[Section]:
     return _deepest_traps(comparison) if comparison.listed else _met_traps(comparison)
 
 
+def _in_turn(
+    comparison: Comparison, traps: Callable[[Outcome], Sequence[_Trap]]
+) -> Iterator[tuple[Outcome, _Trap]]:
+    """Every rule's first trap, then every rule's second, and so on."""
+    for place, outcome in product(range(_MOST_TRAPS), comparison.outcomes):
+        yield from ((outcome, trap) for trap in traps(outcome)[place : place + 1])
+
+
 def _met_traps(comparison: Comparison) -> Iterator[Section]:
     """Those that runs ended in: each rule's commonest first."""
-    ranked = [
-        (outcome, trap)
-        for place in range(_MOST_TRAPS)
-        for outcome in comparison.outcomes
-        for trap in outcome.large_traps[place : place + 1]
-    ]
+    ranked = list(_in_turn(comparison, lambda outcome: outcome.large_traps))
     for number, (outcome, trap) in enumerate(ranked[:_MOST_TRAPS], 1):
         words = f"Under {outcome.rule.name}. {trap.describe(comparison.yardstick)}"
         yield _section(comparison, number, trap.state, trap.escape, words)
@@ -60,15 +57,12 @@ def _met_traps(comparison: Comparison) -> Iterator[Section]:
 
 def _deepest_traps(comparison: Comparison) -> Iterator[Section]:
     """A trap that several rules share is shown once."""
-    shared: dict[tuple[State, str], list[tuple[Outcome, Cycle]]] = {}
-    for place in range(_MOST_TRAPS):
-        for outcome in comparison.outcomes:
-            for trap in (outcome.traps or ())[place : place + 1]:
-                key = trap.bottom[0], trap.format_heights()[0]
-                shared.setdefault(key, []).append((outcome, trap))
+    shared: dict[tuple[State, str], list[Outcome]] = {}
+    for outcome, trap in _in_turn(comparison, lambda outcome: outcome.traps or ()):
+        shared.setdefault((trap.bottom[0], trap.format_heights()[0]), []).append(outcome)
     for number, ((state, depth), found) in enumerate(list(shared.items())[:_MOST_TRAPS], 1):
-        outcome = found[0][0]
-        rules = " and ".join(dict.fromkeys(x.rule.name for x, _ in found))
+        outcome = found[0]
+        rules = " and ".join(dict.fromkeys(x.rule.name for x in found))
         unit = "counted in mistakes" if outcome.rule.counts_mistakes else "in units of payoff"
         words = [
             f"Under {rules} its depth is {depth}, {unit}: at a low temperature T, it holds play "
@@ -102,11 +96,11 @@ def _section(
     if way is not None:
         words += _name_nodes(game, way.movers)
     section = Section(f"Trap {number}{name}: {cost}", [words])
-    moving = None
-    if way is not None and way.path:
+    if way is None or not way.path:
+        section.add(partial(game.plot, state=state), f"Trap {number}")
+    else:
         moving = way.movers or who_differs(game, state, way.path[-1])
-    section.add(partial(game.plot, state=state, moving=moving), f"Trap {number}")
-    if way is not None and way.path:
+        section.add(partial(game.plot, state=state, moving=moving), f"Trap {number}")
         section.add(way.plot)
     return section
 
@@ -146,17 +140,17 @@ def cycle_sections(comparison: Comparison) -> Iterator[Section]:
         yield section
 
 
-def _groups(comparison: Comparison) -> list[_Group]:
-    groups: list[_Group] = []
+def _groups(comparison: Comparison) -> list[tuple[Chain, list[Outcome]]]:
+    """Each chain, with the rules whose moves have its costs."""
+    groups: list[tuple[Chain, list[Outcome]]] = []
     for outcome in comparison.outcomes:
         if outcome.chain is None or outcome.critical_depth is None:
             continue
         reached = reachable_part(outcome.chain, comparison.start)
-        alike = next((group for group in groups if _same_costs(group.chain, reached)), None)
-        if alike is None:
-            groups.append(_Group(reached, [outcome]))
-        else:
-            alike.outcomes.append(outcome)
+        alike = next((outcomes for chain, outcomes in groups if _same_costs(chain, reached)), [])
+        if not alike:
+            groups.append((reached, alike))
+        alike.append(outcome)
     return groups
 
 

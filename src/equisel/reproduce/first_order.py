@@ -52,9 +52,7 @@ def _paths(games: list[Game]) -> Iterator[Claim]:
 def _times(games: list[Game]) -> Iterator[Claim]:
     games = [*games, es.games.common_payoff([[8, 0, 1], [2, 7, 3], [4, 5, 6]])]
     results = list(map(es.first_order, games))
-    sensors = es.example("three-sensors")
-    assert isinstance(sensors, Game)
-    example = es.first_order(sensors).approaches
+    example = es.first_order(es.example("three-sensors")).approaches
     yield always(
         "bound",
         "Theorem 6.1",

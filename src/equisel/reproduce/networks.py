@@ -4,7 +4,7 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
-import numpy as np
+import networkx as nx
 
 import equisel as es
 from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
@@ -58,7 +58,5 @@ def topic() -> Topic:
 
 
 def _connects(links: Any, players: int = 4) -> bool:
-    reach = np.eye(players, dtype=np.bool_)
-    for link in links:
-        reach[link] = True
-    return bool(np.linalg.matrix_power(reach, players).all())
+    graph = nx.DiGraph(list(links))
+    return len(graph) == players and nx.is_strongly_connected(graph)

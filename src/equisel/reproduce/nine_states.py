@@ -22,7 +22,6 @@ _NEARLY_SURE = 0.999
 
 def topic() -> Topic:
     chain = es.example("nine-states")
-    assert isinstance(chain, es.Chain)
     cycles = es.hierarchy(chain)
     logit = es.hierarchy(_neighbourhood_chain())
     exhibits = (

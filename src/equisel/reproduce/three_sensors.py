@@ -17,7 +17,6 @@ _SAME_COSTS = (
 
 def topic() -> Topic:
     game = es.example("three-sensors")
-    assert isinstance(game, Game)
     chains = {rule: es.chain(game, rule) for rule in (*BOTH, NEIGHBOURHOOD)}
     cycles = {rule: es.hierarchy(renamed(chain, _NAMES)) for rule, chain in chains.items()}
     exhibits = [Exhibit("The sensors, at s5.", partial(game.plot, state=game.states[5]))]
