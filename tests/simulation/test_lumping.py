@@ -41,12 +41,12 @@ def test_groups_follow_their_players_and_differ_by_constraints():
     assert play.movers() == 3 + 3 + 2
     dynamics.reset()
     for _ in range(300):
-        group = generator.choice(np.flatnonzero(np.diff(play.starts)))
+        group = generator.choice(np.flatnonzero(play.state))
         play.pick[0] = generator.random()
         play.move(group, play.choice(group, generator.integers(play.choices(group))))
         assert sorted(play.members) == list(range(100))
-        group_of = (play.first_group + play.state)[play.members]
-        assert np.array_equal(group_of, np.repeat(range(8), np.diff(play.starts)))
+        group_of = (play.first_group + play.inner.state)[play.members]
+        assert np.array_equal(group_of, np.repeat(range(8), play.state))
 
 
 def test_players_who_are_not_of_a_kind_are_caught(monkeypatch):

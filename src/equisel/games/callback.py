@@ -21,7 +21,8 @@ from numba.extending import intrinsic, is_jitted, overload
 
 from equisel.errors import InputError
 from equisel.games.space import GameSpace
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.intrinsics import as_int
 from equisel.numerics.outside_data import frozen, frozen_but_for_logs
 from equisel.numerics.record import Record
 from equisel.numerics.ticks import LARGEST
@@ -84,6 +85,18 @@ class Call(Record):
     pointer: Any
     handle: _Handle
     profile: Longs
+
+    def follow(self, state: Ints) -> None:
+        for entry in range(len(state)):
+            self.profile[entry] = state[entry]
+
+    def value_if(self, player: int, action: int) -> float:
+        """With the player on `action` for this call only."""
+        own = self.profile[player]
+        self.profile[player] = action
+        value = self.value(as_int(player))
+        self.profile[player] = own
+        return value
 
     def value(self, player: int) -> float:
         if self.is_compiled:

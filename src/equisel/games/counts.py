@@ -118,6 +118,10 @@ class CountNumbering(Numbering):
     def rank(self, play: Play) -> int:
         return _rank(play.state, self.joining, self.ways, -1, -1)
 
+    def rank_without(self, play: Play, mover: int) -> int:
+        """For a play with one player more than these states have."""
+        return _rank(play.state, self.joining, self.ways, mover, -1)
+
 
 class _Ways:
     """`CountNumbering.ways` in Python's integers, which never overflow."""
@@ -195,7 +199,7 @@ class Counts(GameSpace):
                 np.cumsum(rows[entry + 1], out=rows[entry])
         return table
 
-    def numbering(self, ranks: bool = True) -> Numbering:
+    def numbering(self, ranks: bool = True) -> CountNumbering:
         return CountNumbering(self._joining, self._ways if ranks else np.zeros((0, 0), np.int64))
 
     def rank(self, vector: Ints) -> int:
@@ -269,3 +273,9 @@ class Counts(GameSpace):
     def __repr__(self) -> str:
         kinds = (f"{size:,} players on {end - first} actions" for size, first, end in self._kinds())
         return f"<the counts of {', and of '.join(kinds)}>"
+
+
+def all_counts(size: int, width: int) -> Ints:
+    """Every way to spread `size` over `width` entries, in the order of states."""
+    states = Counts([size], [width], [None])
+    return states.vectors(np.arange(states.size))

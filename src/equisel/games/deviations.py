@@ -5,12 +5,13 @@ own code once for all rules.
 """
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from equisel.games.play import Play
+from equisel.games.play import Play, widths
 from equisel.games.scores import tabulate
 from equisel.games.space import GameSpace, Numbering
 from equisel.numerics.arrays import Bools, Floats, Longs, rows_of
@@ -63,7 +64,7 @@ class DeviationTable:
         self.states = states
         self.scale = scale
         play = new_play()
-        self.widths = [int(play.most_choices(mover)) for mover in range(len(states.shape))]
+        self.widths: list[int] = widths(play).tolist()
         self._offsets = np.cumsum([0, *self.widths], dtype=np.int64)
         self._whole = None
         if scale == UNSETTLED:
@@ -94,6 +95,18 @@ class DeviationTable:
         if self._whole is not None:
             return np.ascontiguousarray(self._whole.own_payoffs().T)
         return tabulate(self._new_play(), self.states)
+
+    @cached_property
+    def payoff_range(self) -> tuple[float, float]:
+        """The least and the largest payoff."""
+        owns = (block.own_payoffs()[block.copies > 0] for block in self.blocks())
+        ends = np.array([(own.min(), own.max()) for own in owns])
+        return float(ends.min()), float(ends.max())
+
+    def largest_gain(self) -> float:
+        """The most that a move changes its mover's payoff, either way."""
+        gains = map(Block.gains, self.blocks())
+        return float(max(np.abs(gain).max(where=moves, initial=0) for gain, moves in gains))
 
     def _block_rows(self) -> int:
         return min(self.states.size, max(16, _BLOCK_SLOTS // int(self._offsets[-1])))

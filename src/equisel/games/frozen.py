@@ -18,7 +18,6 @@ from equisel.games.structure import Loads, Objective, Options, Structure
 from equisel.games.wrapped import WrappedPlay
 from equisel.games.wrapped_game import WrappedGame
 from equisel.numerics.arrays import Ints, Longs
-from equisel.numerics.ticks import Scale
 
 _FREE = -1
 
@@ -85,18 +84,8 @@ class FrozenGame(WrappedGame):
             return self
         return super().settled()
 
-    @property
-    def welfare_scale(self) -> Scale:
-        return self.base.welfare_scale
-
     def player_kinds(self) -> Longs | None:
         return common_kinds(self.base.player_kinds(), self._held.astype(np.int64))
-
-    def payoff_seconds(self) -> float:
-        return self.base.payoff_seconds()
-
-    def tick_range(self, of: Objective) -> tuple[float, float]:
-        return self.base.tick_range(of)
 
     def structure(self, of: Objective) -> Structure | None:
         whole = self.base.structure(of)
@@ -132,8 +121,7 @@ def freeze(game: Game, actions: Mapping[int, Hashable]) -> Game:
     if not isinstance(actions, Mapping):
         raise InputError(f"the frozen players are {{player: action}}, not {actions!r:.60}")
     held = np.full(states.players, _FREE, np.int32)
-    shared = {id(own): list(own) for own in {id(own): own for own in states.labels}.values()}
-    labels = [shared[id(own)] for own in states.labels]
+    labels = states.map_labels(list)
     for key, action in actions.items():
         player = states.player(key)
         if held[player] != _FREE:
@@ -152,4 +140,4 @@ def freeze(game: Game, actions: Mapping[int, Hashable]) -> Game:
     start = None
     if game.start is not None:
         start = left.decode([np.where(held == _FREE, states.encode(game.start), 0)])[0]
-    return FrozenGame(left, game, held, scale=game.scale, title=game.title, start=start)
+    return replace(FrozenGame.around(game, held, states=left), start=start)

@@ -219,7 +219,7 @@ class Game(KeepsItsData, Drawable):
     @property
     def welfare_scale(self) -> Scale:
         """What a tick of welfare is worth. It differs from `scale` after `with_welfare`."""
-        return self.unconstrained().welfare_scale if self.is_constrained else self.scale
+        return self.scale
 
     def scale_of(self, of: Objective) -> Scale:
         """The scale of `structure(of)` and `tick_range(of)`."""

@@ -47,7 +47,10 @@ class LikePlayers(Counts):
                 return super().encode(state)
             except InputError as error:
                 raise InputError(f"{error}; or give every player's action") from None
-        options = self.starts[self.kinds] + self.profiles.encode(state)
+        return self._counts(self.profiles.encode(state))
+
+    def _counts(self, profile: Ints) -> Ints:
+        options = self.starts[self.kinds] + profile
         return np.bincount(options, minlength=len(self.shape)).astype(np.int32)
 
     def decode(self, vectors: Any) -> list[State]:
@@ -72,8 +75,7 @@ class LikePlayers(Counts):
 
     def random_vector(self, generator: np.random.Generator) -> Ints:
         """The counts of a uniformly drawn profile."""
-        options = self.starts[self.kinds] + self.profiles.random_vector(generator)
-        return np.bincount(options, minlength=len(self.shape)).astype(np.int32)
+        return self._counts(self.profiles.random_vector(generator))
 
     def law(self, start: Any) -> Floats:
         return self._uniform.copy() if start is None else super().law(start)
@@ -88,11 +90,13 @@ class LikePlayers(Counts):
 
 
 class CountedPlay(CountPlay):
-    """A run of `inner`, in which each kind's players stay sorted by their action."""
+    """A run of `inner`, in which `members` keeps each kind's players sorted by their action."""
 
     inner: Play
-    members: Longs
+    order: Longs
     """The players, kind by kind."""
+    members: Longs
+    """The players, mover by mover."""
     edges: Longs
     """By mover: where its players begin in `members`."""
 
@@ -100,24 +104,37 @@ class CountedPlay(CountPlay):
         for mover in range(len(self.state)):
             self.edges[mover + 1] = self.edges[mover] + self.state[mover]
             for place in range(self.edges[mover], self.edges[mover + 1]):
-                self.inner.state[self.members[place]] = self.action(mover)
+                self.members[place] = self.order[place]
+                self.inner.state[self.order[place]] = self.action(mover)
         self.inner.reset()
 
+    def leader(self, mover: int) -> int:
+        return self.members[self.edges[mover]]
+
     def payoff(self, mover: int, action: int) -> float:
-        return self.inner.payoff(self.members[self.edges[mover]], action)
+        return self.inner.payoff(self.leader(mover), action)
+
+    def leaver(self, mover: int) -> int:
+        """Which of the mover's players makes its next move."""
+        return 0
 
     def move(self, mover: int, action: int) -> None:
         group = as_int(mover)
         joined = self.mover_after(mover, action)
-        self.state[mover] -= 1
+        place = self.edges[group] + self.leaver(group)
+        player = self.members[place]
+        self.state[group] -= 1
         self.state[joined] += 1
-        # Each group on the way hands the player at its edge to the next.
+        # The gap that it leaves is handed on from group to group.
         while group != joined:
             up = as_int(group < joined)
-            player = self.members[self.edges[group + up] - up]
+            edge = self.edges[group + up] - up
+            self.members[place] = self.members[edge]
+            place = edge
             self.edges[group + up] += 1 - 2 * up
             group += 2 * up - 1
-            self.inner.move(player, self.action(group))
+        self.members[place] = player
+        self.inner.move(player, action)
 
     def welfare(self) -> float:
         return self.inner.welfare()
@@ -127,6 +144,18 @@ class CountedPlay(CountPlay):
 
     def potential(self) -> float:
         return self.inner.potential()
+
+
+def counted_fields(
+    inner: Play, kinds: Longs
+) -> tuple[Ints, Ints, int, Longs, Play, Longs, Longs, Longs]:
+    """Those of a new `CountedPlay`. `kinds` numbers each player's kind from 0 up."""
+    widths = inner.shape[np.unique(kinds, return_index=True)[1]]
+    shape = np.repeat(widths, widths)
+    first = np.repeat(widths.cumsum() - widths, widths)
+    order = np.argsort(kinds, kind="stable")
+    edges = np.zeros(len(shape) + 1, np.int64)
+    return np.zeros_like(shape), shape, len(kinds), first, inner, order, order.copy(), edges
 
 
 def common_kinds(*partitions: Longs | None) -> Longs | None:
@@ -143,9 +172,8 @@ def like_players(states: GameSpace, kinds: Longs | None) -> LikePlayers | None:
     if kinds is None:
         return None
     names: dict[tuple[Any, ...], int] = {}
-    numbers = {id(x): x for x in states.labels}
-    named = {key: names.setdefault(tuple(labels), len(names)) for key, labels in numbers.items()}
-    kinds = common_kinds(kinds, np.array([named[id(labels)] for labels in states.labels]))
+    named = states.map_labels(lambda labels: names.setdefault(tuple(labels), len(names)))
+    kinds = common_kinds(kinds, np.array(named))
     assert kinds is not None
     is_few = kinds.max() < min(states.players - 1, _MOST_KINDS)
     return LikePlayers(states, kinds) if is_few else None

@@ -152,3 +152,8 @@ def widths(play: Play) -> Ints:
     if type(play).most_choices is Play.most_choices:
         return play.shape
     return np.array([play.most_choices(mover) for mover in range(len(play.shape))], np.int32)
+
+
+def most_moves(play: Play) -> int:
+    """A bound on the moves of all movers in any one state."""
+    return int(widths(play).sum()) - len(play.shape)

@@ -4,8 +4,8 @@ Players come in *kinds*, and a state does not tell the players of one kind apart
 each player is a kind of its own. In `Counts` a kind is a population.
 """
 
-from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,8 @@ from equisel.games.play import Play
 from equisel.markov.states import LabelledStates, State, StateSpace
 from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.record import Record
+
+_Value = TypeVar("_Value")
 
 
 class Numbering(Record):
@@ -90,6 +92,12 @@ class GameSpace(StateSpace):
     def arrange(self, entries: Sequence[Hashable]) -> State:
         """One entry for each mover, laid out as a state is."""
         return tuple(entries)
+
+    def map_labels(self, function: Callable[[StateSpace], _Value]) -> list[_Value]:
+        """By kind: `function` of its labels. It is called once for all who share theirs."""
+        shared = {id(labels): labels for labels in self.labels}
+        values = {key: function(labels) for key, labels in shared.items()}
+        return [values[id(labels)] for labels in self.labels]
 
     def actions_by_player(self) -> Longs:
         """Each player's number of actions."""

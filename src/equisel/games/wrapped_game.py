@@ -2,13 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 from equisel.games.game import Game
+from equisel.games.space import GameSpace
+from equisel.games.structure import Objective, Structure
+from equisel.numerics.ticks import Scale
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WrappedGame(Game):
+    """Answers as `base` does. A subclass overrides what differs."""
+
     base: Game
+
+    @classmethod
+    def around(cls, base: Game, *fields: Any, states: GameSpace | None = None) -> Self:
+        """With the scale, the title, the start and, by default, the states of `base`."""
+        states = states or base.states
+        return cls(states, base, *fields, scale=base.scale, title=base.title, start=base.start)
 
     def unconstrained(self) -> Game:
         return self._free if self.base.is_constrained else self
@@ -20,3 +32,16 @@ class WrappedGame(Game):
     def settled(self) -> Game:
         base = self.base.settled()
         return self if base is self.base else replace(self, base=base, scale=base.scale)
+
+    @property
+    def welfare_scale(self) -> Scale:
+        return self.base.welfare_scale
+
+    def payoff_seconds(self) -> float:
+        return self.base.payoff_seconds()
+
+    def structure(self, of: Objective) -> Structure | None:
+        return self.base.structure(of)
+
+    def tick_range(self, of: Objective) -> tuple[float, float]:
+        return self.base.tick_range(of)

@@ -113,7 +113,7 @@ def _as_played(thing: Any) -> Any:
         return _as_played(thing.base)
     if isinstance(thing, ObjectiveGame | NoisyGame):
         return _as_played(thing.base)
-    return _as_played(thing.free) if isinstance(thing, ConstrainedGame) else thing
+    return _as_played(thing.base) if isinstance(thing, ConstrainedGame) else thing
 
 
 def _drawings(thing: Any) -> dict[str, Drawing]:

@@ -6,11 +6,15 @@ option that is never taken has the cost inf.
 """
 
 import math
+from dataclasses import fields
 from typing import NamedTuple
 
 import numpy as np
 
+from equisel.games.play import Play
 from equisel.numerics.arrays import Floats
+from equisel.numerics.intrinsics import as_int
+from equisel.numerics.jit import inlined
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import Scale
@@ -54,12 +58,12 @@ class Menu(NamedTuple):
 class Buffer(Record):
     """Room to work out one choice. Write the options' payoffs to `gains`, then call `menu`."""
 
+    tolerance: float
+    relative_tolerance: float
     gains: Floats
     shortfalls: Floats
     costs: Floats
     factors: Floats
-    tolerance: float
-    relative_tolerance: float
 
     def gain(self, payoff: float, current: float) -> float:
         """The difference of two payoffs, and exactly 0 where they tie."""
@@ -101,9 +105,22 @@ class Buffer(Record):
         return math.log(times * self.factors[option])
 
 
-def new_buffer(options: int, scale: Scale) -> Buffer:
-    gains, shortfalls, costs, factors = np.zeros((4, options))
-    return Buffer(gains, shortfalls, costs, factors, scale.tolerance, scale.relative_tolerance)
+def new_buffer(options: int, scale: Scale, kind: type[Buffer] = Buffer) -> Buffer:
+    """Every field after the two tolerances is an array by option."""
+    arrays = np.zeros((len(fields(kind)) - 2, options))
+    return kind(scale.tolerance, scale.relative_tolerance, *arrays)
+
+
+@inlined
+def read_menu(play: Play, mover: int, buffer: Buffer) -> Menu:
+    count = as_int(play.choices(mover))
+    current = 0
+    for option in range(count):
+        action = as_int(play.choice(mover, option))
+        buffer.gains[option] = play.payoff(mover, action)
+        if action == play.action(mover):
+            current = option
+    return buffer.menu(count, current, as_int(play.most_choices(mover)))
 
 
 class Choice(Record):

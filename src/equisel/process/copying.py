@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from equisel.numerics.arrays import Floats
 from equisel.numerics.random import Stream
 from equisel.numerics.terms import add_terms
 from equisel.numerics.ticks import Scale
-from equisel.process.choice import Buffer, Choice, Menu
+from equisel.process.choice import Buffer, Choice, Menu, new_buffer
 
 
 class LogBuffer(Buffer):
@@ -37,8 +35,8 @@ class Copying(Choice):
 
     may_mutate_to_own: bool
 
-    def buffer(self, options: int, scale: Scale) -> LogBuffer:
-        return LogBuffer(*_buffer_fields(options, scale))
+    def buffer(self, options: int, scale: Scale) -> Buffer:
+        return new_buffer(options, scale, LogBuffer)
 
     def log_mutant(self, menu: Menu, option: int, total: float) -> float:
         """The log chance that a mutant takes an option. `total` is the sum of the weights."""
@@ -104,15 +102,8 @@ class BestBuffer(LogBuffer):
 
 
 class CopyingTheBest(Copying):
-    def buffer(self, options: int, scale: Scale) -> BestBuffer:
-        return BestBuffer(*_buffer_fields(options, scale))
+    def buffer(self, options: int, scale: Scale) -> Buffer:
+        return new_buffer(options, scale, BestBuffer)
 
     def ignores_own_action(self) -> bool:
         return True
-
-
-def _buffer_fields(
-    options: int, scale: Scale
-) -> tuple[Floats, Floats, Floats, Floats, float, float, Floats]:
-    gains, shortfalls, costs, factors, log_factors = np.zeros((5, options))
-    return gains, shortfalls, costs, factors, scale.tolerance, scale.relative_tolerance, log_factors

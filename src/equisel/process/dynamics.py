@@ -1,15 +1,17 @@
 """A rule at work on one run of a game: all that the simulation driver sees."""
 
+from dataclasses import fields
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from equisel.games.play import Play, widths
 from equisel.markov.states import State
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.numerics.ticks import Scale
+from equisel.process.played_moves import MoveTable
 
 
 class Dynamics(Record):
@@ -92,6 +94,10 @@ class Dynamics(Record):
         """
         return None
 
+    def recast(self, kind: "type[Dynamics]", *more: object) -> "Dynamics":
+        """These fields, and any `more`, in a subclass. Called in Python only."""
+        return kind(*(getattr(self, field.name) for field in fields(self)), *more)
+
     def resume(self, beta: float) -> None:
         """Prepare to jump, after other dynamics on the same arrays have taken steps."""
 
@@ -103,24 +109,19 @@ class Dynamics(Record):
         return 1.0, self.step(stream, beta)
 
     # Dynamics with no memory and one move a step at most override these. Traps are then skipped.
-
-    def lists_moves(self) -> bool:
-        """Whether `list_moves` is given. Called in Python only."""
+    def moves_singly(self) -> bool:
+        """Whether `move_table` is given. Called in Python only."""
         return False
 
-    def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        """Write each move, as mover and action, with its chance in a step; return how many.
-
-        The chance to stay comes after the last. One minus the rest would blur a chance of 0 or of
-        1e-20, which decides whether play keeps its phase in a cycle.
-        """
+    def move_table(self) -> MoveTable:
+        """What finds the moves out of any state, by overwriting `play`. Called in Python only."""
         raise NotImplementedError
 
 
 class SingleMoves(Dynamics):
-    """Dynamics that give `list_moves`."""
+    """Dynamics that give `move_table`."""
 
-    def lists_moves(self) -> bool:
+    def moves_singly(self) -> bool:
         return True
 
     def round_steps(self) -> int:

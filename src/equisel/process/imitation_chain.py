@@ -1,31 +1,28 @@
 """The chain of a rule of imitation."""
 
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from equisel.games.deviations import DeviationTable
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.ticks import Scale
-from equisel.process.choice import Choice
 from equisel.process.imitation import Imitation, observer
-from equisel.process.played_chain import ChainRule
-from equisel.process.revisers import Revisers
 from equisel.process.revision_chain import RevisionChain
 from equisel.process.rows import RowWriter
 from equisel.result import Drawable
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class ImitationChain(RevisionChain, Drawable):
-    def __init__(
-        self, game: Game, rule: ChainRule, revisers: Revisers, choice: Choice, imitation: Imitation
-    ) -> None:
-        super().__init__(game, rule, revisers, choice)
-        self._imitation = imitation
+    imitation: Imitation
+
+    def __post_init__(self) -> None:
         # A game that cannot be imitated is refused now, and not on first use.
-        self.scores(game)
+        self.scores(self.game)
 
     def scores(self, game: Game) -> Play:
-        return observer(game, self._imitation)
+        return observer(game, self.imitation)
 
     @cached_property
     def _table(self) -> DeviationTable:

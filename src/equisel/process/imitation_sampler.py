@@ -6,7 +6,7 @@ import numpy as np
 
 from equisel.games.game import Game
 from equisel.games.play import Play
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats
 from equisel.numerics.intrinsics import as_int, unlikely
 from equisel.numerics.random import Stream
 from equisel.process.choice import Choice
@@ -14,6 +14,7 @@ from equisel.process.clocks import Clocks
 from equisel.process.copying import Copying
 from equisel.process.dynamics import Dynamics
 from equisel.process.imitation import Imitation, Observer, observer
+from equisel.process.played_moves import MoveTable
 from equisel.process.revisers import Revisers
 from equisel.process.sampling.one_reviser import OneReviser
 
@@ -47,11 +48,11 @@ class Imitating(Dynamics):
     def jump(self, stream: Stream, beta: float, most: float) -> tuple[float, bool]:
         return self.inner.jump(stream, beta, most)
 
-    def lists_moves(self) -> bool:
-        return self.inner.lists_moves()
+    def moves_singly(self) -> bool:
+        return self.inner.moves_singly()
 
-    def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        return self.inner.list_moves(beta, moves, chances)
+    def move_table(self) -> MoveTable:
+        return self.inner.move_table()
 
 
 class DrawingImitator(Imitating):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +16,7 @@ from equisel.markov.states import Projection, State, StateSpace
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats, Longs, distinct
 from equisel.numerics.limits import SIMULATE, require_memory, require_states
-from equisel.process.merging import merge_terms
-from equisel.process.played_chain import ChainRule, PlayedChain
+from equisel.process.played_chain import PlayedChain
 from equisel.process.successors import Successors
 from equisel.progress import task
 
@@ -46,12 +46,9 @@ class FullStates(StateSpace):
         return index if index < self.size and self.codes[index] == code else None
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class MemoryChain(PlayedChain):
-    def __init__(
-        self, game: Game, rule: ChainRule, successors_on: Callable[[Game], Successors]
-    ) -> None:
-        super().__init__(game, rule)
-        self._successors_on = successors_on
+    _successors_on: Callable[[Game], Successors]
 
     @cached_property
     def successors(self) -> Successors:
@@ -130,7 +127,7 @@ class MemoryChain(PlayedChain):
             possible = costs < np.inf
             sources = np.repeat(states.indices(codes), possible.sum(axis=1))
             keys = sources * states.size + states.indices(targets[possible])
-            keys, costs, logs = merge_terms(keys, costs[possible], logs[possible], beta, tolerance)
+            keys, costs, logs = _merge_terms(keys, costs[possible], logs[possible], beta, tolerance)
             yield *np.divmod(keys, states.size), costs, logs
 
     def _batches(self, codes: Longs) -> Iterator[Longs]:
@@ -159,3 +156,23 @@ class RemarkedStability(Stability):
 def _stability(chain: MemoryChain) -> Stability:
     remark = chain.rule.remark(chain.game)
     return RemarkedStability(chain, remark) if remark else Stability(chain)
+
+
+def _merge_terms(
+    keys: Longs, costs: Floats, log_factors: Floats, beta: float, tolerance: float
+) -> tuple[Longs, Floats, Floats]:
+    """The distinct keys, ascending, and the sum of the terms of each as (cost, log factor)."""
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    costs = costs[order]
+    log_factors = log_factors[order]
+    is_first = np.diff(keys, prepend=-1) != 0
+    if is_first.all():
+        return keys, costs, log_factors
+    firsts = np.flatnonzero(is_first)
+    group = is_first.cumsum() - 1
+    least = np.minimum.reduceat(costs, firsts)
+    excess = costs - least[group]
+    dearer = excess > tolerance
+    log_factors[dearer] -= beta * excess[dearer]
+    return keys[firsts], least, np.logaddexp.reduceat(log_factors, firsts)

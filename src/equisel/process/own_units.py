@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.games.deviations import Block, DeviationTable
+from equisel.games.deviations import DeviationTable
 from equisel.numerics.arrays import Floats
 from equisel.numerics.kernel_cache import is_own
 from equisel.numerics.penalties import is_residue
 from equisel.numerics.record import Record
-from equisel.numerics.ticks import EXACT_LIMIT, UNSETTLED, Scale, settle
+from equisel.numerics.ticks import EXACT_LIMIT, Scale, settle
 from equisel.process.choice import Acceptance, Buffer, Choice, Menu
 
 
@@ -79,11 +79,6 @@ def for_ticks(choice: Choice, scale: Scale) -> Choice:
     return ChoiceInUnits(choice, unit)
 
 
-def scale_of_costs(choice: Choice, scale: Scale) -> Scale:
-    """`scale`, or plain floats for a user's choice."""
-    return scale if works_in_ticks(choice) else UNSETTLED
-
-
 def potential_on(scale: Scale, ticks: Floats, payoff_scale: Scale) -> Floats | None:
     """A potential in ticks of the costs' `scale`, or None where those cannot hold it."""
     if not scale.exact:
@@ -98,10 +93,7 @@ def potential_on(scale: Scale, ticks: Floats, payoff_scale: Scale) -> Floats | N
 def settle_costs(costs: Floats, deviations: DeviationTable) -> tuple[Floats, Scale]:
     """The costs of a user's choice as ticks, with their ties settled."""
     ticks, scale = settle(costs, "the rule's costs") if len(costs) else (costs, Scale())
-    gains = (
-        np.abs(gain[moves]).max(initial=0) for gain, moves in map(Block.gains, deviations.blocks())
-    )
-    largest_gain = deviations.scale.value(float(max(gains)))
+    largest_gain = deviations.scale.value(deviations.largest_gain())
     payoff_tolerance = deviations.scale.value(deviations.scale.tolerance)
     if not scale.exact and largest_gain:
         # Costs carry the rounding of the gains, times the slope of the user's function.

@@ -1,5 +1,6 @@
 """What the chains of all games and rules share."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 from equisel.formatting import format_label
@@ -23,20 +24,12 @@ class ChainRule(Protocol):
     def remark(self, game: Game, temperature: float | None = None) -> str: ...
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class PlayedChain(Chain):
     """The chain of `rule` on `game`."""
 
-    def __init__(self, game: Game, rule: ChainRule) -> None:
-        self._game = game
-        self._rule = rule
-
-    @property
-    def game(self) -> Game:
-        return self._game
-
-    @property
-    def rule(self) -> ChainRule:
-        return self._rule
+    game: Game
+    rule: ChainRule
 
     def most_moves(self) -> int:
         """A bound on the number of moves, found without listing them."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from equisel.games.game import Game
-from equisel.games.play import Play
+from equisel.games.play import Play, most_moves
 from equisel.markov.moves import Key, Moves, Row
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, row_keys
@@ -14,11 +14,9 @@ from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory
 from equisel.numerics.record import Record
 from equisel.numerics.ticks import Scale
-from equisel.process.choice import Buffer, Choice
+from equisel.process.choice import Buffer, Choice, read_menu
 from equisel.process.clocks import Clocks
-from equisel.process.own_units import for_ticks
-from equisel.process.pool import pooled_law
-from equisel.process.sampling.chooser import most_moves, read_menu
+from equisel.process.pool import pool_gains, pooled_law
 
 
 class MoveTable(Record):
@@ -66,22 +64,10 @@ class PooledMoveTable(MoveTable):
     copies: Floats
 
     def fill(self, beta: float) -> tuple[int, float]:
-        play = self.play
         buffer = self.buffer
-        count = 0
-        buffer.gains[0] = 0.0
-        for mover in range(play.movers()):
-            if play.copies(mover) == 0:
-                continue
-            own = play.payoff(mover, as_int(play.action(mover)))
-            for option in range(play.choices(mover)):
-                action = as_int(play.choice(mover, option))
-                if action != play.action(mover):
-                    self.movers[count] = mover
-                    self.actions[count] = action
-                    count += 1
-                    buffer.gains[count] = buffer.gain(play.payoff(mover, action), own)
-                    self.copies[count] = play.copies(mover)
+        count = pool_gains(self.play, buffer, self.movers, self.actions)
+        for move in range(count):
+            self.copies[move + 1] = self.play.copies(as_int(self.movers[move]))
         pooled_law(self.choice, count + 1, self.copies, beta, buffer)
         for move in range(count):
             self.costs[move] = buffer.costs[move + 1]
@@ -90,14 +76,12 @@ class PooledMoveTable(MoveTable):
 
 
 def table_fields(
-    play: Play, choice: Choice, scale: Scale, clocks: Clocks
-) -> tuple[Play, Choice, Buffer, Ints, Ints, Floats, Floats, Clocks]:
-    """Those of a new `MoveTable`."""
-    most = most_moves(play)
-    movers, actions = np.zeros((2, most), np.int32)
-    costs, log_factors = np.zeros((2, most))
-    buffer = choice.buffer(most + 1, scale)
-    return play, for_ticks(choice, scale), buffer, movers, actions, costs, log_factors, clocks
+    play: Play, choice: Choice, buffer: Buffer
+) -> tuple[Play, Choice, Buffer, Ints, Ints, Floats, Floats]:
+    """The first fields of a new `MoveTable`."""
+    movers, actions = np.zeros((2, most_moves(play)), np.int32)
+    costs, log_factors = np.zeros((2, len(movers)))
+    return play, choice, buffer, movers, actions, costs, log_factors
 
 
 class PlayedMoves(Moves):
@@ -126,15 +110,19 @@ class PlayedMoves(Moves):
         assert isinstance(key, bytes)
         return np.frombuffer(key, self._entry)
 
+    def targets(self, vector: Ints, count: int) -> list[Key]:
+        """Where the table's first moves lead."""
+        moves = self.table.movers[:count], self.table.actions[:count]
+        return row_keys(self.game.states.moved(vector, *moves)).tolist()
+
     def row(self, key: Key, temperature: float) -> Row:
         require_memory(2.0 * self.row_bytes, "naming every state one move away")
         table = self.table
         vector = self.vector(key)
         table.play.state[:] = vector
         count, staying = _fill(table, self.scale.beta(temperature))
-        targets = self.game.states.moved(vector, table.movers[:count], table.actions[:count])
         return Row(
-            row_keys(targets).tolist(),
+            self.targets(vector, count),
             table.costs[:count].copy(),
             table.log_factors[:count].copy(),
             math.log(staying) if staying else -math.inf,

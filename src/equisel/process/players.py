@@ -22,9 +22,6 @@ class PlayerDynamics(Dynamics):
             self.movers[player] = self.play.mover_of(player)
             self.actions[player] = self.play.action(self.movers[player])
 
-    def mover(self, player: int) -> int:
-        return self.movers[player]
-
     def switch(self, player: int, action: int) -> bool:
         if action == self.actions[player]:
             return False

@@ -1,8 +1,29 @@
 """One choice among staying and the moves of all movers at once."""
 
-from equisel.numerics.arrays import Floats
+from equisel.games.play import Play
+from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import inlined
 from equisel.process.choice import Buffer, Choice
+
+
+@inlined
+def pool_gains(play: Play, buffer: Buffer, movers: Ints, actions: Ints) -> int:
+    """List all the moves, and return how many. The gain of move k is the buffer's option k + 1."""
+    count = 0
+    buffer.gains[0] = 0.0
+    for mover in range(play.movers()):
+        if play.copies(mover) == 0:
+            continue
+        own = play.payoff(mover, as_int(play.action(mover)))
+        for option in range(play.choices(mover)):
+            action = as_int(play.choice(mover, option))
+            if action != play.action(mover):
+                movers[count] = mover
+                actions[count] = action
+                count += 1
+                buffer.gains[count] = buffer.gain(play.payoff(mover, action), own)
+    return count
 
 
 @inlined

@@ -6,15 +6,14 @@ import numpy as np
 
 from equisel.games.deviations import DeviationTable
 from equisel.games.game import Game
-from equisel.games.play import Play
+from equisel.games.play import Play, most_moves
 from equisel.games.space import GameSpace
 from equisel.numerics.limits import require_memory
 from equisel.process.choice import Buffer, Choice
 from equisel.process.clocks import Clocks, new_clocks
 from equisel.process.dynamics import Dynamics
-from equisel.process.played_moves import MoveTable, PooledMoveTable, table_fields
 from equisel.process.rows import OneReviserRows, PooledRows, RowWriter
-from equisel.process.sampling.chooser import most_moves, new_chooser
+from equisel.process.sampling.chooser import new_chooser
 from equisel.process.sampling.local_pool import local_pool
 from equisel.process.sampling.lumping import lump
 from equisel.process.sampling.one_reviser import EagerReviser, OneReviser, typical_influence
@@ -34,10 +33,6 @@ class Revisers:
     ) -> tuple[RowWriter, int]:
         """What writes the chain's rows, and a bound on its moves. Costs tie within `tolerance`."""
         raise NotImplementedError
-
-    def move_table(self, game: Game, play: Play, choice: Choice) -> MoveTable | None:
-        """What finds the moves out of one state; None where several players may move at once."""
-        return None
 
     def most_moves(self, states: GameSpace) -> int:
         """A bound on the number of moves out of one state."""
@@ -64,9 +59,6 @@ class OneAtATime(Revisers):
         self, table: DeviationTable, choice: Choice, buffer: Buffer, tolerance: float
     ) -> tuple[RowWriter, int]:
         return OneReviserRows(choice, buffer, self.clocks(table.states)), _single_moves(table)
-
-    def move_table(self, game: Game, play: Play, choice: Choice) -> MoveTable:
-        return MoveTable(*table_fields(play, choice, game.scale, self.clocks(game.states)))
 
 
 @dataclass(frozen=True)
@@ -96,11 +88,11 @@ class Pooling(Revisers):
         options = most_moves(play) + 1
         require_memory(48.0 * options, f"pooling {options:,} moves", "use a rule with one reviser")
         chooser = new_chooser(play, choice, game.scale, options)
-        room = chooser, np.zeros((options, 2), dtype=np.int64), np.zeros(options)
+        movers, actions = np.zeros((2, options), np.int32)
+        room = chooser, movers, actions, np.zeros(options)
         if groups := lump(play):
             return LumpedPool(play, *room, groups, Pooled(groups, *room))
-        movers = len(play.shape)
-        is_local = typical_influence(play) * movers.bit_length() < movers
+        is_local = typical_influence(play) * len(play.shape).bit_length() < len(play.shape)
         pool = Pooled(play, *room)
         return local_pool(pool) if is_local and choice.is_logit() else pool
 
@@ -110,10 +102,6 @@ class Pooling(Revisers):
         slots = sum(table.widths)
         writer = PooledRows(choice, buffer, np.ones(slots), np.zeros(slots, dtype=np.int32))
         return writer, _single_moves(table)
-
-    def move_table(self, game: Game, play: Play, choice: Choice) -> MoveTable:
-        fields = table_fields(play, choice, game.scale, new_clocks(game.states, None))
-        return PooledMoveTable(*fields, np.ones(most_moves(play) + 1))
 
 
 def _single_moves(table: DeviationTable) -> int:

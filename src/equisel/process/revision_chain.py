@@ -1,6 +1,7 @@
 """The chain of a rule without memory."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -21,19 +22,18 @@ from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, UNSETTLED
 from equisel.process.choice import Choice
 from equisel.process.own_units import for_ticks, potential_on, settle_costs, works_in_ticks
-from equisel.process.played_chain import ChainRule, PlayedChain
+from equisel.process.played_chain import PlayedChain
 from equisel.process.played_moves import PlayedMoves
 from equisel.process.revisers import Revisers
 from equisel.process.rows import FactorRows, Rows, RowWriter
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class RevisionChain(PlayedChain):
     """`revisers` say who revises in a step, and each chooses by `choice`."""
 
-    def __init__(self, game: Game, rule: ChainRule, revisers: Revisers, choice: Choice) -> None:
-        super().__init__(game, rule)
-        self.revisers = revisers
-        self.choice = choice
+    revisers: Revisers
+    choice: Choice
 
     def scores(self, game: Game) -> Play:
         """A run of `game` whose payoffs are what the choice reads."""
@@ -78,10 +78,10 @@ class RevisionChain(PlayedChain):
 
     def moves(self) -> Moves:
         game = self.game
-        table = self.revisers.move_table(game, self.scores(game), self.choice)
-        if table is None:
+        sampler = self.revisers.sampler(game, self.scores(game), self.choice)
+        if not sampler.moves_singly():
             return super().moves()
-        return PlayedMoves(game, table, self.rule.cost_scale(game.scale))
+        return PlayedMoves(game, sampler.move_table(), self.rule.cost_scale(game.scale))
 
     def potential(self) -> Floats | None:
         ticks = None if self.rule.counts_mistakes else self.game.potential_ticks()

@@ -11,6 +11,7 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.formatting import plural
 from equisel.games.game import Game
+from equisel.games.play import widths
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Longs, row_keys
@@ -85,8 +86,7 @@ class AdaptivePlay(MemoryRule):
 
     def dynamics(self, game: Game) -> Dynamics:
         players = game.states.players
-        play = game.play()
-        widest = max(int(play.most_choices(mover)) for mover in range(len(game.shape)))
+        widest = int(widths(game.play()).max())
         needed = 8.0 * players * (self.memory + 2 * widest + 4)
         require_memory(needed, "the players' memory", "shorten it, or use a rule without one")
         return AdaptiveDynamics(
@@ -140,7 +140,7 @@ class AdaptiveDynamics(PlayerDynamics):
 
     def step(self, stream: Stream, beta: float) -> bool:
         for player in range(len(self.actions)):
-            mover = self.mover(player)
+            mover = self.movers[player]
             self.unsampled[player] = self.samples[player]
             self.magnitudes[player] = 0.0
             self.choices[player] = self.play.choices(mover)
@@ -172,7 +172,7 @@ class AdaptiveDynamics(PlayerDynamics):
                     self.unsampled[player] -= 1
                     largest = 0.0
                     for option in range(self.choices[player]):
-                        payoff = self.play.payoff(self.mover(player), self.options[player, option])
+                        payoff = self.play.payoff(self.movers[player], self.options[player, option])
                         self.totals[player, option] += payoff
                         largest = max(largest, abs(payoff))
                     self.magnitudes[player] += largest

@@ -21,7 +21,7 @@ from equisel.process.players import PlayerDynamics, players_of
 from equisel.process.successors import Successors, Terms
 from equisel.rules.agents import Agent, Payoffs, Seat, read_payoff
 from equisel.rules.memory import MemoryRule, check_exponent
-from equisel.rules.payoff_range import payoff_range
+from equisel.rules.positive_payoffs import payoff_range
 
 _MOODS = ("content", "discontent")
 
@@ -128,7 +128,7 @@ class Moody(PlayerDynamics):
             self.content[player] = True
 
     def payoff(self, player: int) -> float:
-        return self.checked(self.play.payoff(self.mover(player), self.actions[player]))
+        return self.checked(self.play.payoff(self.movers[player], self.actions[player]))
 
     def checked(self, payoff: float) -> float:
         if not -self.tolerance <= payoff < self.one - self.tolerance:
@@ -154,7 +154,7 @@ class Moody(PlayerDynamics):
         return True
 
     def pick(self, player: int, stream: Stream, rate: float) -> int:
-        mover = self.mover(player)
+        mover = self.movers[player]
         count = self.play.choices(mover)
         action = self.actions[player]
         if not self.content[player]:

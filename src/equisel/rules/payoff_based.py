@@ -20,10 +20,7 @@ from equisel.process.dynamics import Dynamics
 from equisel.process.player_tables import PlayerTables
 from equisel.process.players import PlayerDynamics, players_of
 from equisel.process.successors import Successors, Terms
-from equisel.rules.agents import (
-    Agent,
-    Seat,
-)
+from equisel.rules.agents import Agent, Seat
 from equisel.rules.experimenter import Experimenter, adopts
 from equisel.rules.memory import MemoryRule, check_exponent
 from equisel.rules.safe_exponent import safe_exponent
@@ -150,7 +147,7 @@ class PayoffDynamics(PlayerDynamics):
         self.memo[0] = math.nan
         self.stale[0] = False
         for player in range(len(self.actions)):
-            self.baselines[player] = self.play.payoff(self.mover(player), self.actions[player])
+            self.baselines[player] = self.play.payoff(self.movers[player], self.actions[player])
 
     def step(self, stream: Stream, beta: float) -> bool:
         self.resume(beta)
@@ -185,8 +182,8 @@ class PayoffDynamics(PlayerDynamics):
         position = math.log1p(-draw) / self.memo[1] if anyone else math.inf
         while position < players:
             player = int(position)
-            option = stream.below(self.play.choices(self.mover(player)))
-            self.before[player] = self.play.choice(self.mover(player), option)
+            option = stream.below(self.play.choices(self.movers[player]))
+            self.before[player] = self.play.choice(self.movers[player], option)
             self.trying[player] = True
             position = player + 1 + math.log1p(-stream.uniform()) / self.memo[1]
         self.stale[0] = anyone
@@ -200,7 +197,7 @@ class PayoffDynamics(PlayerDynamics):
             self.before[player] = self.actions[player]
             self.switch(player, trial)
         for player in range(len(self.actions)):
-            payoff = self.play.payoff(self.mover(player), self.actions[player])
+            payoff = self.play.payoff(self.movers[player], self.actions[player])
             if self.trying[player]:
                 gain = payoff - self.baselines[player]
                 if not adopts(gain, beta, stream.uniform()):

@@ -1,4 +1,4 @@
-"""Reinforcement needs every payoff to be positive."""
+"""Some rules take only some payoffs: reinforcement needs them all to be positive."""
 
 import math
 
@@ -6,7 +6,14 @@ from equisel.errors import InputError
 from equisel.formatting import format_number
 from equisel.games.game import Game
 from equisel.numerics.ticks import Scale
-from equisel.rules.payoff_range import payoff_range
+
+_MOST_SURVEYED = 2**24
+
+
+def payoff_range(game: Game) -> tuple[float, float] | None:
+    """In ticks of ``game.deviations.scale``. None where the payoffs are too many."""
+    is_few = game.states.size * sum(game.shape) <= _MOST_SURVEYED
+    return game.deviations.payoff_range if is_few else None
 
 
 def require_positive(least: float, scale: Scale, is_least: bool = True) -> None:

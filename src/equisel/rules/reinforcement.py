@@ -16,12 +16,7 @@ from equisel.numerics.random import Stream
 from equisel.numerics.ticks import Scale
 from equisel.process.dynamics import Dynamics
 from equisel.process.players import PlayerDynamics, players_of
-from equisel.rules.agents import (
-    Agent,
-    Payoffs,
-    Seat,
-    read_payoff,
-)
+from equisel.rules.agents import Agent, Payoffs, Seat, read_payoff
 from equisel.rules.forecast import write_choice_law
 from equisel.rules.foresight_settings import (
     checked_exploration,
@@ -78,13 +73,13 @@ class Reinforcing(PlayerDynamics):
         for player in range(len(self.actions)):
             moved |= self.switch(player, self.draw(player, stream))
         for player in range(len(self.actions)):
-            self.learn(player, play.payoff(self.mover(player), self.actions[player]))
+            self.learn(player, play.payoff(self.movers[player], self.actions[player]))
         return moved
 
     def draw(self, player: int, stream: Stream) -> int:
         """An action by the choice law, given that it is an allowed move."""
         play = self.play
-        mover = self.mover(player)
+        mover = self.movers[player]
         law = self.law[: play.shape[mover]]
         choices = as_int(play.choices(mover))
         write_choice_law(
@@ -122,7 +117,7 @@ class Reinforcing(PlayerDynamics):
         pull = min(size * payoff, 1.0)
         propensities = self.propensities[player]
         averages = self.averages[player]
-        for action in range(as_int(self.play.shape[self.mover(player)])):
+        for action in range(as_int(self.play.shape[self.movers[player]])):
             averages[action] += size * (propensities[action] - averages[action])
             propensities[action] *= 1 - pull
         propensities[self.actions[player]] += pull

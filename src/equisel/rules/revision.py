@@ -12,19 +12,13 @@ from equisel.games.game import Game
 from equisel.games.marginal import play_for_gains
 from equisel.markov.chain import Chain
 from equisel.numerics.arrays import Floats
-from equisel.numerics.ticks import LARGEST, SMALLEST, Scale
+from equisel.numerics.ticks import LARGEST, SMALLEST, UNSETTLED, Scale
 from equisel.process.choice import Choice
 from equisel.process.dynamics import Dynamics
-from equisel.process.own_units import scale_of_costs
+from equisel.process.own_units import works_in_ticks
 from equisel.process.revisers import OneAtATime, Revisers, Simultaneous
 from equisel.process.revision_chain import RevisionChain
-from equisel.rules.agents import (
-    Agent,
-    Reviser,
-    Seat,
-    choice_law,
-    read_payoffs,
-)
+from equisel.rules.agents import Agent, Reviser, Seat, choice_law, read_payoffs
 from equisel.rules.rule import Rule
 from equisel.validation import temperature_of
 
@@ -44,7 +38,7 @@ class ChoiceRule(Rule):
         raise NotImplementedError
 
     def cost_scale(self, payoff_scale: Scale) -> Scale:
-        return scale_of_costs(self.choice(), super().cost_scale(payoff_scale))
+        return super().cost_scale(payoff_scale) if works_in_ticks(self.choice()) else UNSETTLED
 
     def dynamics(self, game: Game) -> Dynamics:
         return self.revisers().sampler(game, play_for_gains(game), self.choice())

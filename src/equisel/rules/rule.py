@@ -10,11 +10,7 @@ from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.numerics.ticks import Scale
 from equisel.process.dynamics import Dynamics
-from equisel.rules.agents import (
-    Actions,
-    Agent,
-    Seat,
-)
+from equisel.rules.agents import Actions, Agent, Seat
 from equisel.validation import Seed, temperature_of
 
 

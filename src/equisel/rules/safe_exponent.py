@@ -26,24 +26,13 @@ def safe_exponent(game: Game) -> Fraction | float:
             "exponent. Give one above twice the most that a player's move can change its payoff, "
             "as in payoff-based:exponent=10"
         )
-    (change, size) = _largest(game)
     scale = game.deviations.scale
-    bound = 2 * change
+    bound = 2 * game.deviations.largest_gain()
     potential = None if game.is_constrained else game.potential_ticks()
     if potential is not None:
         bound = min(bound, float(np.ptp(potential)))
     if bound <= scale.tolerance:
         # Any exponent is safe, if it does not vanish in the rounding of the payoffs.
+        size = max(map(abs, game.deviations.payoff_range))
         return max(Fraction(1), _VISIBLE * scale.value(size))
     return _MARGIN * (scale.fraction(bound) or scale.value(bound))
-
-
-def _largest(game: Game) -> tuple[float, float]:
-    """The most that a move changes the mover's payoff, and the size of the largest payoff."""
-    change = size = 0.0
-    for block in game.deviations.blocks():
-        gains, moves = block.gains()
-        change = max(change, float(np.abs(gains).max(where=moves, initial=0)))
-        own = np.abs(block.own_payoffs()).max(where=block.copies > 0, initial=0)
-        size = max(size, float(own))
-    return change, size

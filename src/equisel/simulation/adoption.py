@@ -12,7 +12,7 @@ from equisel.formatting import format_label, format_number
 from equisel.games.play import Play
 from equisel.games.space import GameSpace
 from equisel.markov.states import StateSpace
-from equisel.numerics.arrays import Bools, Ints, Longs
+from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
 from equisel.simulation.goals import Goal
 
@@ -45,14 +45,6 @@ class Adoption:
     """By mover: the index of the action, or -1 where it has none such."""
     needed: int
 
-    def holds(self, states: GameSpace) -> Bools:
-        """In each state."""
-        vectors = states.vectors(np.arange(states.size))
-        if not states.is_lumped:
-            return (vectors == self.actions).sum(axis=1) >= self.needed
-        own = np.concatenate([np.arange(count) for count in np.diff(states.starts)])
-        return vectors @ (own == self.actions) >= self.needed
-
 
 def read_adoption(until: Mapping[str, object], states: GameSpace) -> Adoption:
     share = until["share"]
@@ -64,9 +56,7 @@ def read_adoption(until: Mapping[str, object], states: GameSpace) -> Adoption:
             f"{{'share': 0.9, 'action': 'B'}}: {until!r:.60}"
         )
     action = until["action"]
-    tables = {id(labels): labels for labels in states.labels}
-    found = {key: _find(labels, action) for key, labels in tables.items()}
-    actions = np.array([found[id(labels)] for labels in states.labels], np.int32)
+    actions = np.array(states.map_labels(lambda labels: _find(labels, action)), np.int32)
     needed = math.ceil(float(share) * states.players * (1 - RELATIVE_TOLERANCE))
     if (able := int(states.sizes[actions >= 0].sum())) < needed:
         raise InputError(f"that share is {needed:,} players, and {able:,} have {action!r:.40}")

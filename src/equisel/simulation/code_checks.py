@@ -8,9 +8,8 @@ from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.kernel_cache import is_own
 from equisel.numerics.terms import boltzmann
-from equisel.process.choice import Acceptance, Buffer, Choice, Menu, new_buffer
+from equisel.process.choice import Acceptance, Buffer, Choice, Menu, new_buffer, read_menu
 from equisel.process.own_units import works_in_ticks
-from equisel.process.sampling.chooser import read_menu
 from equisel.rules.revision import RevisionRule
 from equisel.rules.rule import Rule
 from equisel.simulation.game_checks import ConformanceError

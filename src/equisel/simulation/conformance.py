@@ -219,14 +219,16 @@ def _check_sampler(
 
 def _starts(model: Model, states: Any, generator: np.random.Generator) -> list[Any]:
     if isinstance(model, GameModel):
-        return model.decode([model.random_vector(generator) for _ in range(_STARTS)])
+        return model.space.decode([model.space.random_vector(generator) for _ in range(_STARTS)])
     return states.take(generator.permutation(states.size)[:_STARTS])
 
 
 def _count(model: Model, states: Any, vectors: Any) -> Floats:
     _, firsts, repeats = np.unique(row_keys(vectors), return_index=True, return_counts=True)
     counts = np.zeros(states.size, np.int64)
-    np.add.at(counts, [states.index(state) for state in model.decode(vectors[firsts])], repeats)
+    np.add.at(
+        counts, [states.index(state) for state in model.space.decode(vectors[firsts])], repeats
+    )
     return counts
 
 

@@ -6,6 +6,7 @@ from equisel.games.play import Play
 from equisel.games.space import Numbering
 from equisel.numerics.arrays import Bools, Ints, Longs
 from equisel.numerics.intrinsics import as_int
+from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.record import Record
 from equisel.process.choice import Buffer
 
@@ -83,3 +84,12 @@ class GameGoal(Goal):
                 return True
             option = option + 1 if option + 1 < count else 0
         return False
+
+
+@scalar_kernel
+def mark_goals(goal: Goal, play: Play, numbering: Numbering, marks: Bools) -> None:
+    """For every state in order. Play is at the first."""
+    play.reset()
+    for index in range(len(marks)):
+        marks[index] = goal.reached(play)
+        numbering.advance(play)

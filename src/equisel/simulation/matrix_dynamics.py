@@ -48,7 +48,7 @@ class MatrixDynamics(Dynamics):
         return True
 
     def rejection_free(self) -> tuple[Dynamics, float]:
-        return JumpingMatrix(self.play, self.starts, self.targets, self.thresholds), 8.0
+        return self.recast(JumpingMatrix), 8.0
 
 
 class JumpingMatrix(MatrixDynamics):

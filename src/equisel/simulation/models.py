@@ -10,8 +10,8 @@ from equisel.errors import InputError
 from equisel.formatting import plural
 from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
-from equisel.games.profiles import ProfileNumbering
-from equisel.games.space import GameSpace, Numbering
+from equisel.games.profiles import Profiles
+from equisel.games.space import GameSpace
 from equisel.markov.chain import Chain, CostChain
 from equisel.markov.markov_chain import MarkovChain, require_steps
 from equisel.markov.schedules import Constant, Schedule
@@ -33,16 +33,17 @@ from equisel.simulation.matrix_dynamics import (
 
 
 class Model:
-    """A state is a vector of integers here, as in `Play.state`."""
-
     title: str
+    space: GameSpace
+    """Turns states into vectors of integers, as in `Play.state`, and back."""
+    start: State = None
+    """None is uniformly at random."""
     has_temperature = True
     cost_scale = Scale()
     welfare_scale = Scale()
     potential_scale = Scale()
     states: StateSpace | None = None
     """None where they are not to be listed."""
-    share_columns = GameSpace.share_columns
 
     def set_schedule(self, schedule: Schedule, steps: int) -> None:
         """Called once, before any of the others."""
@@ -55,94 +56,41 @@ class Model:
         with np.errstate(divide="ignore", over="ignore"):
             return float(self.cost_scale.unit) / (temperatures + 0.0)
 
-    def encode(self, state: State) -> Ints:
-        raise NotImplementedError
-
-    def decode(self, vectors: Any) -> list[State]:
-        raise NotImplementedError
-
-    def format(self, state: State) -> str:
-        assert self.states is not None
-        return self.states.format(state)
-
     def remark(self, schedule: Schedule) -> str:
         """What a reader of the runs should know about the rule, if anything."""
         return ""
-
-    def own_start(self) -> State:
-        """None is uniformly at random."""
-        return None
-
-    def random_vector(self, generator: np.random.Generator) -> Ints:
-        raise NotImplementedError
-
-    def has_independent_entries(self) -> bool:
-        """Whether a uniform state is one in which each entry is uniform below `Play.shape`."""
-        return False
-
-    def numbering(self, ranks: bool) -> Numbering:
-        """What gives a state's index, if `ranks`. Here the index is the vector's one entry."""
-        return ProfileNumbering(np.ones(1, np.int64))
 
 
 class GameModel(Model):
     def __init__(self, game: Game, rule: Rule) -> None:
         self.game = game
         self.rule = rule
-        self.states = game.states
+        self.states = self.space = game.states
+        self.start = game.start
         unnamed = f"a game of {plural(game.states.players, 'player')}"
         self.title = f"{rule.name} on {game.title or unnamed}"
         self.has_temperature = rule.has_temperature
         self.cost_scale = rule.cost_scale(game.scale)
         self.welfare_scale = game.welfare_scale
         self.potential_scale = game.scale
-        self.share_columns = game.states.share_columns
 
     def dynamics(self) -> Dynamics:
         return with_noise(self.rule.dynamics(self.game))
 
-    def encode(self, state: State) -> Ints:
-        return self.game.states.encode(state)
-
-    def decode(self, vectors: Any) -> list[State]:
-        return self.game.states.decode(vectors)
-
-    def own_start(self) -> State:
-        return self.game.start
-
     def remark(self, schedule: Schedule) -> str:
         return self.rule.remark(self.game, schedule.T if isinstance(schedule, Constant) else None)
-
-    def random_vector(self, generator: np.random.Generator) -> Ints:
-        return self.game.states.random_vector(generator)
-
-    def has_independent_entries(self) -> bool:
-        return self.game.states.has_independent_entries()
-
-    def numbering(self, ranks: bool) -> Numbering:
-        return self.game.states.numbering(ranks)
 
 
 class ProcessModel(Model):
     def __init__(self, process: Process) -> None:
         self.process = process
+        self.space = _ProcessSpace(process)
+        self.start = process.start
         self.cost_scale = process.cost_scale
         self.title = repr(process).strip("<>")
 
     def dynamics(self) -> Dynamics:
         return self.process.dynamics()
-
-    def encode(self, state: State) -> Ints:
-        return self.process.encode(state)
-
-    def decode(self, vectors: Any) -> list[State]:
-        return self.process.decode(vectors)
-
-    def format(self, state: State) -> str:
-        return self.process.format(state)
-
-    def own_start(self) -> State:
-        return self.process.start
 
 
 class MatrixModel(Model):
@@ -151,6 +99,7 @@ class MatrixModel(Model):
     def __init__(self, chain: Chain | MarkovChain) -> None:
         self.chain = chain
         self.states = chain.states
+        self.space = _IndexSpace(chain.states)
         self.title = f"a chain of {plural(self.states.size, 'state')}"
         self.has_temperature = isinstance(chain, Chain)
         self._temperatures: Floats | None = None
@@ -201,14 +150,39 @@ class MatrixModel(Model):
             return super().betas(temperatures)
         return np.searchsorted(self._temperatures, temperatures).astype(np.float64)
 
+
+class _IndexSpace(Profiles):
+    """A vector's one entry is the state's index."""
+
+    def __init__(self, states: StateSpace) -> None:
+        super().__init__([states.size])
+        self._states = states
+
     def encode(self, state: State) -> Ints:
-        return np.array([self.states.index(state)], dtype=np.int32)
+        return np.array([self._states.index(state)], dtype=np.int32)
 
     def decode(self, vectors: Any) -> list[State]:
-        return self.states.take(np.ravel(vectors))
+        return self._states.take(np.ravel(vectors))
 
-    def has_independent_entries(self) -> bool:
-        return True
+    def format(self, state: State) -> str:
+        return self._states.format(state)
+
+
+class _ProcessSpace(Profiles):
+    """The process has vectors of its own, which are never numbered or drawn."""
+
+    def __init__(self, process: Process) -> None:
+        super().__init__([1])
+        self._process = process
+
+    def encode(self, state: State) -> Ints:
+        return self._process.encode(state)
+
+    def decode(self, vectors: Any) -> list[State]:
+        return self._process.decode(vectors)
+
+    def format(self, state: State) -> str:
+        return self._process.format(state)
 
 
 def model_of(given: Any, rule: Any) -> Model:

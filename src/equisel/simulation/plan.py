@@ -10,12 +10,13 @@ import numpy as np
 
 from equisel.errors import InputError
 from equisel.markov.schedules import Constant, Schedule
-from equisel.numerics.arrays import Floats, Ints
+from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.random import first_words
 from equisel.simulation.driver import INDEX_FOR_POTENTIAL, Batch
 from equisel.simulation.effort import Prices
-from equisel.simulation.goals import Goal
-from equisel.simulation.models import Model
+from equisel.simulation.goals import Goal, mark_goals
+from equisel.simulation.matrix_dynamics import index_play
+from equisel.simulation.models import GameModel, Model
 from equisel.simulation.recording import Recording
 from equisel.simulation.stopping import Stopping
 
@@ -44,13 +45,13 @@ class Plan:
     stopping: Stopping
     recording: Recording
     skips: bool
-    prices: Prices = field(default_factory=Prices)
-    effort: float = math.inf
-    """The counted work after which a run is cut off, at its next review."""
     starts: Ints | None = None
     """By run, where each goes on from the end of an earlier one."""
     leg: int = 0
     """How many simulations went before."""
+    prices: Prices = field(default_factory=Prices)
+    effort: float = math.inf
+    """The counted work after which a run is cut off, at its next review."""
 
     @property
     def stream_seed(self) -> int:
@@ -62,7 +63,9 @@ class Plan:
         return Scratch(threading.local(), {})
 
     def forget(self) -> None:
+        """Let go of what only running needs, since the result keeps its plan."""
         vars(self).pop("scratch", None)
+        vars(self).pop("_first_betas", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -75,7 +78,18 @@ class Plan:
         recording = self.recording
         indexed = len(self.stopping.mask) or recording.occupied
         ranks = indexed or recording.potential_kind == INDEX_FOR_POTENTIAL
-        return self.stopping.goal(self.model, self.model.numbering(bool(ranks)))
+        return self.stopping.goal(self.model, self.model.space.numbering(bool(ranks)))
+
+    def goal_mask(self) -> Bools:
+        """For each state, whether runs stop there."""
+        model = self.model
+        space = model.space
+        play = model.game.play() if isinstance(model, GameModel) else index_play(space.size)
+        play.state[:] = space.vectors([0])[0]
+        marks = np.zeros(space.size, np.bool_)
+        if self.stopping.name:
+            mark_goals(self.goal(), play, space.numbering(), marks)
+        return marks
 
     def betas(self, first: float) -> Floats:
         """From step `first` on, for some steps; one for all steps at a constant temperature."""
@@ -104,12 +118,12 @@ class Plan:
         words = first_words(self.stream_seed, runs.start, count)
         starts = np.zeros((count, self.recording.length), np.int32)
         given = self.start if self.starts is None else self.starts[runs.start : runs.stop]
-        draws_start = given is None and model.has_independent_entries()
+        draws_start = given is None and model.space.has_independent_entries()
         if given is not None:
             starts[:] = given
         elif not draws_start:
             for start, run in zip(starts, runs, strict=True):
-                start[:] = model.random_vector(np.random.default_rng([self.seed, run]))
+                start[:] = model.space.random_vector(np.random.default_rng([self.seed, run]))
         return Batch(
             words=words,
             draws_start=draws_start,

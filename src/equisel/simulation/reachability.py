@@ -16,10 +16,8 @@ from equisel.numerics.arrays import Bools, Ints
 from equisel.numerics.budget import patience
 from equisel.process.played_chain import PlayedChain
 from equisel.rules.game_chain import chain as chain_of
-from equisel.simulation.goals import NASH
 from equisel.simulation.models import GameModel, MatrixModel
 from equisel.simulation.plan import Plan
-from equisel.simulation.stopping import Stopping
 from equisel.simulation.traps.transitions import transitions_of
 
 if TYPE_CHECKING:
@@ -38,10 +36,7 @@ def require_reachable(plan: Plan) -> None:
     # A proof that is too large leaves the goal possible.
     with suppress(TooLargeError):
         if isinstance(model, MatrixModel):
-            goal = plan.stopping.mask.copy()
-            if not len(goal):
-                goal = np.isin(np.arange(model.states.size), plan.stopping.targets)
-            _check_chain(plan, model.chain, goal)
+            _check_chain(plan, model.chain)
         elif isinstance(model, GameModel):
             _check_game(plan, model)
 
@@ -52,7 +47,7 @@ def _check_game(plan: Plan, model: GameModel) -> None:
     moves = game.states.size * sum(game.shape)
     is_small = moves <= _SECONDS / game.payoff_seconds()
     may_lack_rest = is_small and stopping.equilibrium and not game.knows_potential()
-    if may_lack_rest and not _goal_mask(stopping, game).any():
+    if may_lack_rest and not plan.goal_mask().any():
         _refuse(plan, "the game has no such state in pure strategies")
     if stopping.level < math.inf and not stopping.is_attained:
         _check_level(plan, game, None)
@@ -60,9 +55,7 @@ def _check_game(plan: Plan, model: GameModel) -> None:
         return
     chain = _small_chain(model) if is_small and moves <= _MOST_MOVES else None
     if chain is not None:
-        goal = _goal_mask(stopping, game)
-        projection = chain.states.projection
-        _check_chain(plan, chain, goal if projection is None else goal[projection.profile_of])
+        _check_chain(plan, chain)
     elif game.is_constrained:
         _check_constraints(plan, game)
 
@@ -118,25 +111,16 @@ def _small_chain(model: GameModel) -> Chain | None:
     return chain if isinstance(chain, PlayedChain) and chain.most_moves() <= _MOST_MOVES else None
 
 
-def _goal_mask(stopping: Stopping, game: Game) -> Bools:
-    if len(stopping.mask):
-        return stopping.mask
-    if stopping.adoption is not None:
-        return stopping.adoption.holds(game.states)
-    if stopping.equilibrium:
-        return game.nash_mask() if stopping.equilibrium == NASH else game.local_mask()
-    if stopping.level < math.inf:
-        return game.welfares() >= game.welfare_scale.value(stopping.level)
-    return game.states.mask(game.states.decode(stopping.targets))
-
-
-def _check_chain(plan: Plan, chain: Chain | MarkovChain, goal: Bools) -> None:
+def _check_chain(plan: Plan, chain: Chain | MarkovChain) -> None:
     from scipy.sparse.csgraph import connected_components
 
+    goal = plan.goal_mask()
+    if isinstance(chain, PlayedChain) and chain.states.projection is not None:
+        goal = goal[chain.states.projection.profile_of]
     moves = _possible_moves(chain, goal, _is_noiseless(plan))
-    start = None if plan.start is None else plan.model.decode([plan.start])[0]
+    start = None if plan.start is None else plan.model.space.decode([plan.start])[0]
     if plan.starts is not None:
-        distinct = plan.model.decode(np.unique(plan.starts, axis=0))
+        distinct = plan.model.space.decode(np.unique(plan.starts, axis=0))
         start = dict.fromkeys(distinct, 1 / len(distinct))
     visited = _led_to(moves, chain.states.law(start) > 0)
     stuck = np.flatnonzero(visited & ~_led_to(moves.T, goal))

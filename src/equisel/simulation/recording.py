@@ -34,7 +34,7 @@ class Recording:
         self.length = len(sample.play.state)
         self._largest_entry = float(max(sample.play.shape.max(initial=0), sample.play.players()))
         wants_measures = any(name in self.names for name in self._measures)
-        self._columns = model.share_columns
+        self._columns = model.space.share_columns
         columns = max(self._columns.max(initial=0) + 1, sample.play.shape.max(initial=0))
         self._widths = {
             "welfare": int("welfare" in self.names),

@@ -18,7 +18,7 @@ from equisel.markov.states import State
 from equisel.markov.values import StateValues
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs, read_only
 from equisel.result import Result
-from equisel.simulation.continuing import Ends
+from equisel.simulation.continuing import carried_over
 from equisel.simulation.effort import NANOSECONDS
 from equisel.simulation.intervals import (
     mean_interval,
@@ -28,7 +28,7 @@ from equisel.simulation.intervals import (
     quantile_of,
     time_quantile,
 )
-from equisel.simulation.models import GameModel, MatrixModel
+from equisel.simulation.models import GameModel, MatrixModel, Model
 from equisel.simulation.plan import MOST_STEPS, Plan
 from equisel.validation import whole_number
 
@@ -48,13 +48,28 @@ class Runs(Result):
 
     Attributes
     ----------
-    final, final_states, steps, stopped, welfare
-        Where and when each run ended.
+    final : array
+        The last action indices; counts in a population; in a chain, one index for each run.
+    final_states : list
+        The same, with their labels.
+    steps : array
+        The revision opportunities of each run, wasted ones included.
+    stopped : array
+        Whether `until` was met. If not, the run was cut off by the limit on steps.
+    welfare : array
+        At the end of each run.
     median_steps, mean_steps, stopped_share, median_welfare, mean_welfare : Estimate
         With 95% intervals that assume no distribution.
     times, recorded, occupancy
-        What `record` asked for.
+        What `record` asked for, and the steps at which it was taken.
     seed : int
+        The one given, or the one drawn. It repeats the result.
+    interrupted : bool
+        Whether Ctrl-C left some runs out.
+    run_numbers : array
+        0, 1, and so on, unless it did.
+    counted_seconds : float
+        The work that the runs took, by a count of their steps and moves.
 
     Examples
     --------
@@ -66,73 +81,29 @@ class Runs(Result):
 
     def __init__(self, plan: Plan, parts: list[dict[str, Any]]) -> None:
         raw = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        self._plan = plan
         self._model = model = plan.model
-        self._numbers = raw["numbers"]
+        self._until = plan.stopping.name
         self._final = raw["final"]
-        self._leg = plan.leg
-        self._steps = raw["steps"]
-        self._stopped = raw["stopped"]
-        self._welfare = model.welfare_scale.value(raw["final_welfare"])
-        self._effort = int(raw["effort"].sum()) + plan.prices.run * len(self._steps)
-        self._recording = plan.recording
-        self._times = plan.recording.times
         self._recorded = plan.recording.read(raw)
         self._visits = (raw["visited"], raw["visits"]) if plan.recording.occupied else None
-        self._about: dict[str, Any] = {
-            "title": model.title,
-            "temperature": plan.schedule if model.has_temperature else None,
-            "step_limit": plan.steps,
-            "until": plan.stopping.name or None,
-            "seed": plan.seed,
-            "runs_asked": plan.runs,
-            "remark": model.remark(plan.schedule) or None,
-        }
-
-    @property
-    def final(self) -> Ints:
-        """The last action indices; counts in a population; in a chain, one index for each run."""
-        is_index = isinstance(self._model, MatrixModel)
-        return read_only(self._final[:, 0] if is_index else self._final)
+        self._remark = model.remark(plan.schedule)
+        is_index = isinstance(model, MatrixModel)
+        self.final: Ints = read_only(self._final[:, 0] if is_index else self._final)
+        self.steps: Floats = read_only(raw["steps"])
+        self.stopped: Bools = read_only(raw["stopped"])
+        self.welfare: Floats = read_only(model.welfare_scale.value(raw["final_welfare"]))
+        self.times = read_only(plan.recording.times)
+        self.seed = plan.seed
+        self.run_numbers: Longs = read_only(raw["numbers"])
+        self.interrupted = len(self.steps) < plan.runs
+        effort = int(raw["effort"].sum()) + plan.prices.run * len(self.steps)
+        self.counted_seconds = effort / NANOSECONDS
 
     @property
     def final_states(self) -> list[State]:
         """The last state of each run, with its labels."""
-        return self._model.decode(self._final)
-
-    @property
-    def steps(self) -> Floats:
-        """The revision opportunities of each run, wasted ones included."""
-        return read_only(self._steps)
-
-    @property
-    def stopped(self) -> Bools:
-        """Whether `until` was met. If not, the run was cut off by the limit on steps."""
-        return read_only(self._stopped)
-
-    @property
-    def welfare(self) -> Floats:
-        """At the end of each run."""
-        return read_only(self._welfare)
-
-    @property
-    def run_numbers(self) -> Longs:
-        """0, 1, and so on, unless the simulation was interrupted."""
-        return read_only(self._numbers)
-
-    @property
-    def interrupted(self) -> bool:
-        """Whether Ctrl-C left some runs out."""
-        return len(self._steps) < self._about["runs_asked"]
-
-    @property
-    def seed(self) -> int:
-        """The one given, or the one drawn. It repeats the result."""
-        return self._about["seed"]
-
-    @property
-    def times(self) -> Floats:
-        """The steps at which `recorded` was taken."""
-        return read_only(self._times)
+        return self._model.space.decode(self._final)
 
     @property
     def recorded(self) -> MappingProxyType[str, NDArray[Any]]:
@@ -150,11 +121,6 @@ class Runs(Result):
         return StateValues(
             states, values=shares, name="occupancy", method="simulation", reading="sum"
         )
-
-    @property
-    def counted_seconds(self) -> float:
-        """The work that the runs took, by a count of their steps and moves."""
-        return self._effort / NANOSECONDS
 
     def quantile(self, q: float) -> Estimate:
         """The steps within which a share `q` of all possible runs reach `until`.
@@ -180,9 +146,9 @@ class Runs(Result):
         """
         if not (isinstance(q, Real) and 0 < q < 1):
             raise InputError(f"a quantile is above 0 and below 1, not {q!r:.40}")
-        if not self._about["until"]:
-            return Estimate(float(self._steps[0]))
-        return self._allow_for_unfinished(time_quantile(self._steps, self._stopped, float(q)))
+        if not self._until:
+            return Estimate(float(self.steps[0]))
+        return self._allow_for_unfinished(time_quantile(self.steps, self.stopped, float(q)))
 
     @property
     def median_steps(self) -> Estimate:
@@ -192,26 +158,28 @@ class Runs(Result):
     @property
     def mean_steps(self) -> Estimate:
         """The mean steps to `until`. Its interval is open above: an unseen trap may hold any."""
-        if not self._about["until"]:
-            return Estimate(float(self._steps[0]))
-        return self._allow_for_unfinished(mean_time(self._steps, self._stopped))
+        if not self._until:
+            return Estimate(float(self.steps[0]))
+        return self._allow_for_unfinished(mean_time(self.steps, self.stopped))
 
     @property
     def stopped_share(self) -> Estimate:
         """The chance to reach `until` within the limit on steps."""
-        runs = len(self._steps) + self._unfinished
-        share = proportion_of(int(self._stopped.sum()), runs, self._unfinished)
-        return replace(share, value=float(self._stopped.mean()))
+        runs = len(self.steps) + self._unfinished
+        share = proportion_of(int(self.stopped.sum()), runs, self._unfinished)
+        return replace(share, value=float(self.stopped.mean()))
 
     @property
     def median_welfare(self) -> Estimate:
         """At the end of a run."""
-        return quantile_of(self._welfare, 0.5, self._recording.bounds("welfare"), self._unfinished)
+        return quantile_of(
+            self.welfare, 0.5, self._plan.recording.bounds("welfare"), self._unfinished
+        )
 
     @property
     def mean_welfare(self) -> Estimate:
         """At the end of a run. The interval allows for rare runs that end anywhere at all."""
-        return mean_of(self._welfare, self._recording.bounds("welfare"), self._unfinished)
+        return mean_of(self.welfare, self._plan.recording.bounds("welfare"), self._unfinished)
 
     def mean_path(self, name: str) -> tuple[Floats, Floats, Floats]:
         """The mean over runs of a recorded value at each time, and the ends of its interval.
@@ -236,7 +204,7 @@ class Runs(Result):
         """
         if name not in self._recorded:
             raise InputError(f"{name!r} was not recorded; pass record={name!r}")
-        bounds = self._recording.bounds(name)
+        bounds = self._plan.recording.bounds(name)
         mean, low, high = mean_interval(self._recorded[name], bounds)
         if self._unfinished:
             return mean, np.full_like(mean, bounds[0]), np.full_like(mean, bounds[1])
@@ -274,18 +242,18 @@ class Runs(Result):
             raise InputError("only the runs of a game have a picture to animate")
         if "states" not in self._recorded:
             raise InputError("the states were not recorded; pass record='states' to simulate")
-        if whole_number(run, "run") >= len(self._steps):
-            raise InputError(f"there is no run {run}: they are 0 to {len(self._steps) - 1}")
+        if whole_number(run, "run") >= len(self.steps):
+            raise InputError(f"there is no run {run}: they are 0 to {len(self.steps) - 1}")
         # A run that has stopped keeps its last state, which is shown once, at its own step.
-        frames = np.searchsorted(self._times, self._steps[run]) + 1
-        times = np.minimum(self._times, self._steps[run])[:frames]
+        frames = np.searchsorted(self.times, self.steps[run]) + 1
+        times = np.minimum(self.times, self.steps[run])[:frames]
         vectors = self._recorded["states"][run, :frames]
         return animate(self._model.game, times, vectors, path, fps, **options)
 
     @property
     def _unfinished(self) -> int:
         """How many runs are missing because they were long, as after Ctrl-C with a goal."""
-        return self._about["runs_asked"] - len(self._steps) if self._about["until"] else 0
+        return self._plan.runs - len(self.steps) if self._until else 0
 
     def _allow_for_unfinished(self, time: Estimate) -> Estimate:
         return replace(time, high=math.inf, lower_bound=True) if self._unfinished else time
@@ -311,22 +279,22 @@ class Runs(Result):
         import pandas as pd
 
         if table == "runs":
-            finals = [self._model.format(state) for state in self.final_states]
-            columns = {"steps": self._steps, "stopped": self._stopped, "welfare": self._welfare}
+            finals = [self._model.space.format(state) for state in self.final_states]
+            columns = {"steps": self.steps, "stopped": self.stopped, "welfare": self.welfare}
             if not self._has_welfare:
                 del columns["welfare"]
-            return pd.DataFrame(columns | {"final": finals}, pd.Index(self._numbers, name="run"))
+            return pd.DataFrame(columns | {"final": finals}, pd.Index(self.run_numbers, name="run"))
         if table != "paths":
             raise InputError(f"the tables are 'runs' and 'paths', not {table!r}")
         if not self._recorded:
             raise InputError("no path was recorded; pass record=, as in record='welfare'")
-        index = pd.MultiIndex.from_product([self._numbers, self._times], names=["run", "step"])
-        has_stopped = self._stopped[:, np.newaxis] & (self._steps[:, np.newaxis] <= self._times)
-        paths: dict[str, Any] = {"stopped": has_stopped.ravel()} if self._about["until"] else {}
+        index = pd.MultiIndex.from_product([self.run_numbers, self.times], names=["run", "step"])
+        has_stopped = self.stopped[:, np.newaxis] & (self.steps[:, np.newaxis] <= self.times)
+        paths: dict[str, Any] = {"stopped": has_stopped.ravel()} if self._until else {}
         for name, values in self._recorded.items():
             rows = values.reshape(len(index), -1)
             if name == "states":
-                paths["state"] = list(map(self._model.format, self._model.decode(rows)))
+                paths["state"] = list(map(self._model.space.format, self._model.space.decode(rows)))
                 continue
             for place, column in zip(np.ndindex(values.shape[2:]), rows.T, strict=True):
                 paths["_".join(map(str, (name, *place)))] = column
@@ -334,26 +302,33 @@ class Runs(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The whole result, as `to_json` writes it."""
-        schedule = self._about["temperature"]
-        document = self._about | {
-            "temperature": schedule and getattr(schedule, "T", str(schedule)),
+        plan = self._plan
+        temperature = getattr(plan.schedule, "T", str(plan.schedule))
+        document: dict[str, Any] = {
+            "title": plan.model.title,
+            "temperature": temperature if plan.model.has_temperature else None,
+            "step_limit": plan.steps,
+            "until": self._until or None,
+            "seed": self.seed,
+            "runs_asked": plan.runs,
+            "remark": self._remark or None,
             "unit": "revision opportunities",
             "interrupted": self.interrupted,
-            "runs": self._numbers.tolist(),
-            "steps": self._steps.tolist(),
-            "stopped": self._stopped.tolist(),
+            "runs": self.run_numbers.tolist(),
+            "steps": self.steps.tolist(),
+            "stopped": self.stopped.tolist(),
             "final": self.final_states,
         }
-        if self._about["until"]:
+        if self._until:
             document["median_steps"] = self.median_steps.to_dict()
             document["mean_steps"] = self.mean_steps.to_dict()
             document["stopped_share"] = self.stopped_share.to_dict()
         if self._has_welfare:
-            document["welfare"] = self._welfare.tolist()
+            document["welfare"] = self.welfare.tolist()
             document["median_welfare"] = self.median_welfare.to_dict()
             document["mean_welfare"] = self.mean_welfare.to_dict()
         if self._recorded:
-            document["times"] = self._times.tolist()
+            document["times"] = self.times.tolist()
             document["recorded"] = {name: path.tolist() for name, path in self._recorded.items()}
         if self._visits is not None:
             shares = np.asarray(self.occupancy)
@@ -364,31 +339,29 @@ class Runs(Result):
 
     @property
     def _has_welfare(self) -> bool:
-        return not np.isnan(self._welfare).all()
+        return not np.isnan(self.welfare).all()
 
     def __str__(self) -> str:
-        about = self._about
-        runs = len(self._steps)
-        at = "" if about["temperature"] is None else f" at T = {about['temperature']}"
-        limit = plural(int(about["step_limit"]), "step")
-        length = f" of {'up to ' * bool(about['until'])}{limit}" * (
-            about["step_limit"] < MOST_STEPS
-        )
+        plan = self._plan
+        runs = len(self.steps)
+        at = f" at T = {plan.schedule}" * plan.model.has_temperature
+        limit = plural(int(plan.steps), "step")
+        length = f" of {'up to ' * bool(self._until)}{limit}" * (plan.steps < MOST_STEPS)
         lines = [
-            f"{format_label(about['title'])}{at}",
+            f"{format_label(plan.model.title)}{at}",
             f"{plural(runs, 'run')}{length}, seed {self.seed}. A step is one revision opportunity.",
         ]
-        if about["remark"]:
-            lines.append(about["remark"])
+        if self._remark:
+            lines.append(self._remark)
         if self.interrupted:
             lines.append(
-                f"Interrupted: {runs:,} of {plural(about['runs_asked'], 'run')} had finished."
-                + " Short runs finish first, so these are no fair sample." * bool(about["until"])
+                f"Interrupted: {runs:,} of {plural(plan.runs, 'run')} had finished."
+                + " Short runs finish first, so these are no fair sample." * bool(self._until)
             )
         rows = []
-        if about["until"]:
-            stopped = int(self._stopped.sum())
-            rows.append((f"reached {about['until']}", f"{stopped:,} of {runs:,}"))
+        if self._until:
+            stopped = int(self.stopped.sum())
+            rows.append((f"reached {self._until}", f"{stopped:,} of {runs:,}"))
             if stopped < runs:
                 rows.append((f"cut off at {limit}", f"{runs - stopped:,}"))
                 rows.append(("chance to reach it in time", str(self.stopped_share)))
@@ -409,8 +382,8 @@ class Runs(Result):
         commonest = counts.most_common(_SHOWN)
         vectors = np.array([np.frombuffer(key, np.int32) for key, _ in commonest])
         rows = [("final state", "runs")]
-        for state, (_, count) in zip(self._model.decode(vectors), commonest, strict=True):
-            rows.append((cut_short(self._model.format(state), _WIDEST_STATE), f"{count:,}"))
+        for state, (_, count) in zip(self._model.space.decode(vectors), commonest, strict=True):
+            rows.append((cut_short(self._model.space.format(state), _WIDEST_STATE), f"{count:,}"))
         if len(counts) > _SHOWN:
             rest = len(self._final) - sum(count for _, count in commonest)
             rows.append((plural(len(counts) - _SHOWN, "other"), f"{rest:,}"))
@@ -429,10 +402,11 @@ class Runs(Result):
         if self._recorded:
             lines += [
                 "",
-                f"Recorded at {plural(len(self._times), 'time')}: {', '.join(self._recorded)}",
+                f"Recorded at {plural(len(self.times), 'time')}: {', '.join(self._recorded)}",
             ]
         return lines
 
 
-def ends_of(runs: Runs) -> Ends:
-    return Ends(runs._model, runs._final, runs._leg)
+def going_on(runs: Runs, model: Model) -> tuple[Ints, int]:
+    """The starts of runs that go on from these in `model`, and how many simulations went before."""
+    return carried_over(runs._final, runs._model, model), runs._plan.leg + 1

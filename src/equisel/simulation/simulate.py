@@ -21,7 +21,7 @@ from equisel.simulation.plan import MOST_STEPS, Plan
 from equisel.simulation.reachability import require_reachable
 from equisel.simulation.recording import Recording
 from equisel.simulation.runner import play_runs
-from equisel.simulation.runs import Runs, ends_of
+from equisel.simulation.runs import Runs, going_on
 from equisel.simulation.stopping import read_until
 from equisel.simulation.workers import map_jobs
 from equisel.validation import Seed, noise_given, seed_of, whole_number
@@ -124,15 +124,13 @@ def plan_runs(
     starts = None
     leg = 0
     if isinstance(start, Runs):
-        ends = ends_of(start)
-        starts = ends.starts_in(model)
-        leg = ends.leg + 1
+        starts, leg = going_on(start, model)
         if runs not in (None, len(starts)):
             raise InputError(f"each of the {len(starts):,} earlier runs goes on; leave runs out")
         runs = len(starts)
         start = None
     elif start is None:
-        start = model.own_start()
+        start = model.start
     stopping = read_until(until, model, start)
     limit = _read_steps(steps, schedule, bool(stopping.name))
     runs = 1 if runs is None else whole_number(runs, "runs", 1)
@@ -142,20 +140,8 @@ def plan_runs(
     recording = Recording(record, times, limit, runs, model, model.dynamics())
     worth_skipping = steps >= _SKIPPED_RUN and steps * runs >= _SKIPPED_WORK
     skips = bool(skip) and isinstance(schedule, Constant) and worth_skipping
-    vector = None if start is None else model.encode(start)
-    plan = Plan(
-        model,
-        schedule,
-        steps,
-        runs,
-        seed,
-        vector,
-        stopping,
-        recording,
-        skips,
-        starts=starts,
-        leg=leg,
-    )
+    vector = None if start is None else model.space.encode(start)
+    plan = Plan(model, schedule, steps, runs, seed, vector, stopping, recording, skips, starts, leg)
     if limit == math.inf:
         require_reachable(plan)
     return plan

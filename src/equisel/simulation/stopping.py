@@ -42,7 +42,7 @@ class Stopping:
         if not isinstance(model, GameModel):
             return Goal(*parts)
         if (adoption := self.adoption) is not None:
-            movers = 1 if model.dynamics().lists_moves() else model.game.states.players
+            movers = 1 if model.dynamics().moves_singly() else model.game.states.players
             lacking = np.zeros(1, np.int64)
             return AdoptionGoal(*parts, adoption.actions, adoption.needed, movers, lacking)
         buffer = new_buffer(1, model.game.scale)
@@ -128,8 +128,12 @@ def _at_states(until: Any, model: Model) -> Stopping:
     elif states is not None and count > _FEW_TARGETS and states.size <= MOST_STATES:
         goal = Stopping(mask=states.mask(listed))
     else:
-        goal = Stopping(targets=np.array([model.encode(state) for state in listed], np.int32))
-    name = f"one of {plural(count, 'state')}" if count > 1 or is_mask else model.format(listed[0])
+        goal = Stopping(targets=np.array([model.space.encode(state) for state in listed], np.int32))
+    name = (
+        f"one of {plural(count, 'state')}"
+        if count > 1 or is_mask
+        else model.space.format(listed[0])
+    )
     return replace(goal, name=name if 0 < len(name) <= 60 else "the given state")
 
 

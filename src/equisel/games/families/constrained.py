@@ -1,7 +1,7 @@
 """Constrained moves (the talk): the actions that a player may take next depend on its last."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from equisel.errors import InputError
 from equisel.games.arguments import require_game
 from equisel.games.game import Game
-from equisel.games.play import Play
+from equisel.games.play import Play, widths
 from equisel.games.space import GameSpace
-from equisel.games.structure import Objective, Structure
 from equisel.games.wrapped import WrappedPlay
+from equisel.games.wrapped_game import WrappedGame
 from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.record import Record
 
@@ -78,32 +78,17 @@ def constrain(play: Play, moves: Moves) -> Play:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConstrainedGame(Game):
-    free: Game
-    """The game before these constraints."""
+class ConstrainedGame(WrappedGame):
     _moves: Moves
 
     def play(self) -> Play:
-        return constrain(self.free.play(), self._moves)
+        return constrain(self.base.play(), self._moves)
 
     def unconstrained(self) -> Game:
-        return self.free.unconstrained()
-
-    def settled(self) -> Game:
-        free = self.free.settled()
-        return self if free is self.free else replace(self, free=free, scale=free.scale)
-
-    def payoff_seconds(self) -> float:
-        return self.free.payoff_seconds()
-
-    def structure(self, of: Objective) -> Structure | None:
-        return self.free.structure(of)
-
-    def tick_range(self, of: Objective) -> tuple[float, float]:
-        return self.free.tick_range(of)
+        return self.base.unconstrained()
 
     def optima(self) -> list[Any]:
-        return self.free.optima()
+        return self.base.optima()
 
 
 def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) -> Game:
@@ -135,7 +120,7 @@ def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) ->
 
     play = game.play()
     first_row = np.full(len(game.shape), -1, dtype=np.int64)
-    widest = np.array([play.most_choices(player) for player in range(len(game.shape))], np.int64)
+    widest = widths(play).astype(np.int64)
     lengths = [np.zeros(1, dtype=np.int64)]
     targets = []
     row_count = 0
@@ -160,9 +145,7 @@ def constrained(game: Game, moves: Mapping[Any, Mapping[Any, Iterable[Any]]]) ->
             targets += [target for action in sorted(rows) for target in sorted(rows[action])]
             row_count += game.shape[player]
     table = Moves(first_row, np.concatenate(lengths).cumsum(), np.array(targets, np.int32), widest)
-    return ConstrainedGame(
-        game.states, game, table, scale=game.scale, title=game.title, start=game.start
-    )
+    return ConstrainedGame.around(game, table)
 
 
 def _rows(states: GameSpace, player: int, given: Mapping[Any, Any]) -> dict[int, set[int]]:

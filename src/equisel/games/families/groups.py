@@ -13,7 +13,7 @@ from equisel.errors import InputError, TooLargeError
 from equisel.formatting import format_count
 from equisel.games.arguments import is_list
 from equisel.games.callback import Call, UserFunction
-from equisel.games.counts import CountPlay, Counts, counts_key, has_keys
+from equisel.games.counts import CountNumbering, CountPlay, Counts, counts_key, has_keys
 from equisel.games.game import Game
 from equisel.games.play import Play
 from equisel.numerics.arrays import Floats, Ints, Longs
@@ -31,18 +31,11 @@ _ROUNDINGS = 16
 
 class FieldPlay(CountPlay):
     table: Floats
-    """By the others' counts, in state order, and by action."""
-    ways: Longs
-    """As in `CountNumbering`, for the others."""
+    """By the others' counts, in the order of `others`, and by action."""
+    others: CountNumbering
 
     def payoff(self, mover: int, action: int) -> float:
-        row = 0
-        left = self.size - 1
-        for other in range(len(self.state) - 1):
-            count = self.state[other] - (other == mover)
-            row += self.ways[other, left] - self.ways[other, left - count]
-            left -= count
-        return self.table[row, action]
+        return self.table[self.others.rank_without(self, mover), action]
 
 
 class CalledFieldPlay(CountPlay):
@@ -86,10 +79,10 @@ class GroupPlay(CountPlay):
 class FieldGame(Game):
     states: Counts
     _table: Floats
-    _ways: Longs
+    _others: CountNumbering
 
     def play(self) -> Play:
-        return FieldPlay(*self.states.blank_play(), self._table, self._ways)
+        return FieldPlay(*self.states.blank_play(), self._table, self._others)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -170,7 +163,7 @@ def from_counts(
     if partners.size * count > _CALLS_AT_ONCE:
         return CalledFieldGame(states, UserFunction(payoff, partners, by_player=True))
     table, scale = _tabulate(payoff, partners.vectors(np.arange(partners.size)))
-    return FieldGame(states, table, partners.numbering().ways, scale=scale)  # type: ignore[attr-defined]
+    return FieldGame(states, table, partners.numbering(), scale=scale)
 
 
 def _in_groups(payoff: CountPayoff, states: Counts, partners: Counts) -> Game:

@@ -12,16 +12,15 @@ from equisel.games.game import Game
 from equisel.games.noise import Noise, NoisyPlay, is_noisy
 from equisel.games.play import Play
 from equisel.games.potential import Witness
-from equisel.games.structure import Objective, Structure
+from equisel.games.wrapped_game import WrappedGame
 from equisel.markov.states import State
 from equisel.numerics.arrays import Longs
 from equisel.numerics.random import stream
-from equisel.numerics.ticks import LARGEST, Scale
+from equisel.numerics.ticks import LARGEST
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NoisyGame(Game):
-    base: Game
+class NoisyGame(WrappedGame):
     sigma: float
 
     def play(self) -> Play:
@@ -40,16 +39,6 @@ class NoisyGame(Game):
 
     def payoff_seconds(self) -> float:
         return self.base.payoff_seconds() + 4e-8
-
-    @property
-    def welfare_scale(self) -> Scale:
-        return self.base.welfare_scale
-
-    def structure(self, of: Objective) -> Structure | None:
-        return self.base.structure(of)
-
-    def tick_range(self, of: Objective) -> tuple[float, float]:
-        return self.base.tick_range(of)
 
     def optima(self) -> list[State]:
         return self.base.optima()
@@ -85,8 +74,4 @@ def noisy(game: Game, sigma: float) -> Game:
         raise InputError(f"sigma must be a finite number, 0 or more, not {sigma!r:.40}")
     if is_noisy(game):
         raise InputError("this game is noisy already; give the whole error as one sigma")
-    if sigma == 0:
-        return game
-    return NoisyGame(
-        game.states, game, float(sigma), scale=game.scale, title=game.title, start=game.start
-    )
+    return NoisyGame.around(game, float(sigma)) if sigma else game

@@ -16,7 +16,6 @@ from equisel.games.profiles import Profiles
 from equisel.games.scores import score_states, tabulate
 from equisel.games.wrapped import WrappedPlay
 from equisel.numerics.arrays import Bools, Floats, Longs
-from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import inlined
 from equisel.numerics.ticks import RELATIVE_TOLERANCE, settle
 
@@ -30,31 +29,18 @@ def _ties(value: float, other: float) -> bool:
     return abs(value - other) <= RELATIVE_TOLERANCE * max(abs(value), abs(other))
 
 
-class CallingPlay(Play):
+class FunctionPlay(Play):
     call: Call
+    is_common: bool
 
     def payoff(self, mover: int, action: int) -> float:
-        return self.evaluate(mover, action)
-
-    def evaluate(self, mover: int, action: int) -> float:
-        self.call.profile[mover] = action
-        value = self.call.value(as_int(mover))
-        self.call.profile[mover] = self.state[mover]
-        return value
+        return self.call.value_if(mover, action)
 
     def move(self, mover: int, action: int) -> None:
         self.state[mover] = self.call.profile[mover] = action
 
     def reset(self) -> None:
-        self.copy_state()
-
-    def copy_state(self) -> None:
-        for player in range(len(self.state)):
-            self.call.profile[player] = self.state[player]
-
-
-class FunctionPlay(CallingPlay):
-    is_common: bool
+        self.call.follow(self.state)
 
     def welfare(self) -> float:
         total = 0.0
@@ -69,12 +55,13 @@ class FunctionPlay(CallingPlay):
         return self.call.value(0) if self.is_common else math.nan
 
 
-class WelfarePlay(CallingPlay):
+class WelfarePlay(Play):
     """A payoff is a difference of welfares, and carries their rounding, however small it is.
 
     So welfares are tied first: to the current one, to action 0's, and to the best seen so far.
     """
 
+    call: Call
     values: Floats
     """The welfare now; and the mover's at action 0, at its best action, and at the last tried."""
     known: Longs
@@ -88,7 +75,7 @@ class WelfarePlay(CallingPlay):
         if self.known[0] != mover:
             values[_BASE] = values[_BEST] = current = self.welfare()
             if own != 0:
-                values[_BASE] = self.tied(self.evaluate(mover, 0))
+                values[_BASE] = self.tied(self.call.value_if(mover, 0))
             values[_BEST] = max(current, values[_BASE])
             self.known[0] = mover
             self.known[1] = -1
@@ -97,7 +84,7 @@ class WelfarePlay(CallingPlay):
             return values[_CURRENT] - base
         if action == 0:
             return values[_BASE] - base
-        values[_TRIED] = self.evaluate(mover, action)
+        values[_TRIED] = self.call.value_if(mover, action)
         self.known[1] = action
         value = self.tied(values[_TRIED])
         values[_BEST] = max(values[_BEST], value)
@@ -116,7 +103,7 @@ class WelfarePlay(CallingPlay):
         self.known[0] = -1
 
     def reset(self) -> None:
-        self.copy_state()
+        self.call.follow(self.state)
         self.values[_CURRENT] = math.nan
         self.known[0] = -1
 

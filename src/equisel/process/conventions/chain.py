@@ -1,35 +1,25 @@
 """Adaptive play's chain, whose stable states need no list of its histories."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from equisel.errors import TooLargeError
-from equisel.games.game import Game
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.process.conventions.anchors import find_anchors
 from equisel.process.conventions.bounds import ConventionBounds
 from equisel.process.conventions.pairwise import pairwise_anchors
 from equisel.process.conventions.replies import require_few_profiles
 from equisel.process.memory_chain import MemoryChain
-from equisel.process.played_chain import ChainRule
-from equisel.process.successors import Successors
 
 _QUICKLY_LISTED = 2**23
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class AdaptiveChain(MemoryChain):
-    def __init__(
-        self,
-        game: Game,
-        rule: ChainRule,
-        successors_on: Callable[[Game], Successors],
-        memory: int,
-        samples: tuple[int, ...],
-    ) -> None:
-        super().__init__(game, rule, successors_on)
-        self._memory = memory
-        self._samples = samples
+    _memory: int
+    _samples: tuple[int, ...]
+    """By player, or by population."""
 
     def bounds(self) -> ConventionBounds:
         """Proved bounds on the resistances between conventions, whatever the chain's size."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from equisel.errors import TooLargeError
 from equisel.formatting import format_count
+from equisel.games.counts import all_counts
 from equisel.numerics.arrays import Bools, Ints, Longs
 from equisel.numerics.record import Record
 from equisel.process.player_tables import PlayerTables
@@ -80,7 +81,7 @@ def list_replies(tables: PlayerTables, sizes: list[int]) -> tuple[ReplyTable, li
         others = np.flatnonzero(actions[:, player] == 0)
         against = np.add.outer(others, stride * np.arange(shape[player]))
         faced[against, player] = np.arange(len(others))[:, np.newaxis]
-        samples = _samples(len(others), sizes[player])
+        samples = all_counts(sizes[player], len(others))
         tolerance = tables.tie_tolerance(sizes[player])
         totals = samples @ tables.payoffs[player][against]
         holds = np.zeros((len(others), shape.sum()), dtype=np.int32)
@@ -123,15 +124,6 @@ def _require_room(menus: list[dict[tuple[int, ...], list[int]]], kinds: Longs, s
             f"bounds on adaptive play need a table of {format_count(entries)} best replies, "
             f"and the limit is {format_count(_MOST_ENTRIES)}"
         )
-
-
-def _samples(kinds: int, sample: int) -> Ints:
-    """Every way to spread `sample` periods over the kinds."""
-    rows = np.full((1, 1), sample, dtype=np.int32)
-    for _ in range(kinds - 1):
-        owner, taken = np.nonzero(np.arange(sample + 1) <= rows[:, -1:])
-        rows = np.column_stack([rows[owner, :-1], taken, rows[owner, -1] - taken])
-    return rows.astype(np.int32)
 
 
 def _least_last(samples: Ints, chosen: Bools, sample: int) -> Ints:

@@ -2,31 +2,18 @@
 
 from equisel.games.play import Play, widths
 from equisel.numerics.intrinsics import as_int, unlikely
-from equisel.numerics.jit import inlined
 from equisel.numerics.memo import Memo, key_of, new_memo
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
 from equisel.numerics.ticks import Scale
-from equisel.process.choice import Acceptance, Buffer, Choice, Menu, Weights
+from equisel.process.choice import Acceptance, Buffer, Choice, Menu, Weights, read_menu
 from equisel.process.own_units import for_ticks
 
 _SITUATIONS = 2**16
 _AMOUNTS = 2**10
 # With more options than this, pricing one proposal beats looking up the whole law.
 _FEW_OPTIONS = 2
-
-
-@inlined
-def read_menu(play: Play, mover: int, buffer: Buffer) -> Menu:
-    count = as_int(play.choices(mover))
-    current = 0
-    for option in range(count):
-        action = as_int(play.choice(mover, option))
-        buffer.gains[option] = play.payoff(mover, action)
-        if action == play.action(mover):
-            current = option
-    return buffer.menu(count, current, as_int(play.most_choices(mover)))
 
 
 class Chooser(Record):
@@ -59,10 +46,6 @@ class Chooser(Record):
         for option in range(menu.count):
             self.buffer.factors[option] *= self.boltzmann(self.buffer.costs[option], beta)
         return 1.0
-
-    def staying(self, menu: Menu, total: float) -> float:
-        """The weight of staying, after `weigh` gave `total`."""
-        return self.buffer.factors[menu.current]
 
     def law(self, play: Play, mover: int, beta: float) -> int:
         """The row that holds the mover's law, until the next call."""
@@ -141,12 +124,6 @@ class AcceptanceChooser(Chooser):
             self.buffer.factors[option] = self.accepting(menu.gains[option], beta)
         return float(menu.widest)
 
-    def staying(self, menu: Menu, total: float) -> float:
-        # At least 1 is left, so this subtraction loses no digits.
-        for option in range(menu.count):
-            total -= self.buffer.factors[option] * (option != menu.current)
-        return total
-
     def pick(self, play: Play, mover: int, beta: float, draw: float, stream: Stream) -> int:
         if not self.proposes:
             row = self.law(play, mover, beta)
@@ -158,11 +135,6 @@ class AcceptanceChooser(Chooser):
             return -1
         gain = self.buffer.gain(play.payoff(mover, action), play.payoff(mover, own))
         return action if draw < self.accepting(gain, beta) else -1
-
-
-def most_moves(play: Play) -> int:
-    """A bound on the moves of all movers in any one state."""
-    return int(widths(play).sum()) - len(play.shape)
 
 
 def new_chooser(play: Play, choice: Choice, scale: Scale, options: int = 0) -> Chooser:

@@ -104,7 +104,7 @@ class LocalPool(Pooled):
         return True
 
     def rejection_free(self) -> tuple[Dynamics, float]:
-        return JumpingLocalPool(*(getattr(self, name) for name in self.__dataclass_fields__)), 8.0
+        return self.recast(JumpingLocalPool), 8.0
 
 
 class JumpingLocalPool(LocalPool):
@@ -116,6 +116,6 @@ class JumpingLocalPool(LocalPool):
         return wait, True
 
 
-def local_pool(pool: Pooled) -> LocalPool:
+def local_pool(pool: Pooled) -> Dynamics:
     best, weights = np.zeros((2, 2 * len(pool.play.shape)))
-    return LocalPool(pool.play, pool.chooser, pool.moves, pool.chances, best, weights, np.zeros(1))
+    return pool.recast(LocalPool, best, weights, np.zeros(1))

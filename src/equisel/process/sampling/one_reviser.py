@@ -3,13 +3,14 @@
 import numpy as np
 
 from equisel.games.play import Play, widths
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.sum_tree import SumTree, new_sum_tree
 from equisel.process.clocks import Clocks
 from equisel.process.dynamics import Dynamics, SingleMoves
-from equisel.process.sampling.chooser import Chooser, read_menu
+from equisel.process.played_moves import MoveTable, table_fields
+from equisel.process.sampling.chooser import Chooser
 from equisel.process.sampling.lumping import LumpedDynamics, lump
 
 _SAMPLED_MOVERS = 16
@@ -41,25 +42,9 @@ class OneReviser(SingleMoves):
         self.play.move(mover, action)
         return True
 
-    def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        play = self.play
-        buffer = self.chooser.buffer
-        count = 0
-        staying = 0.0
-        for mover in range(play.movers()):
-            if play.copies(mover) > 0:
-                menu = read_menu(play, mover, buffer)
-                total = self.chooser.weigh(menu, beta)
-                share = self.clocks.chance(play, mover) / total
-                staying += share * self.chooser.staying(menu, total)
-                for option in range(menu.count):
-                    if option != menu.current:
-                        moves[count, 0] = mover
-                        moves[count, 1] = play.choice(mover, option)
-                        chances[count] = share * buffer.factors[option]
-                        count += 1
-        chances[count] = staying
-        return count
+    def move_table(self) -> MoveTable:
+        fields = table_fields(self.play, self.chooser.choice, self.chooser.buffer)
+        return MoveTable(*fields, self.clocks)
 
     def rejection_free(self) -> tuple[Dynamics, float]:
         groups = lump(self.play) if type(self.clocks) is Clocks else None

@@ -3,66 +3,63 @@
 import numpy as np
 
 from equisel.games.play import widths
-from equisel.numerics.arrays import Floats, Longs
+from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.random import Stream
+from equisel.process.clocks import Clocks
 from equisel.process.dynamics import Dynamics, SingleMoves
+from equisel.process.played_moves import MoveTable, PooledMoveTable, table_fields
+from equisel.process.pool import pool_gains
 from equisel.process.sampling.chooser import Chooser
 from equisel.process.sampling.lumping import LumpedDynamics, LumpedPlay, lump
 
 
 class Pooled(SingleMoves):
     chooser: Chooser
-    moves: Longs
+    movers: Ints
+    actions: Ints
     chances: Floats
 
     def payoffs_a_step(self) -> float:
         return (lump(self.play) or self.play).movers() * float(np.mean(widths(self.play)))
 
-    def list_moves(self, beta: float, moves: Longs, chances: Floats) -> int:
-        play = self.play
+    def move_table(self) -> MoveTable:
+        fields = table_fields(self.play, self.chooser.choice, self.chooser.buffer)
+        clocks = Clocks(float(self.play.players()))
+        return PooledMoveTable(*fields, clocks, np.ones_like(self.chances))
+
+    def list_moves(self, beta: float) -> int:
+        """Write each move, with its chance in a step, and return how many."""
         buffer = self.chooser.buffer
-        count = 0
-        buffer.gains[0] = 0.0
-        for mover in range(play.movers()):
-            if play.copies(mover) == 0:
-                continue
-            own = play.payoff(mover, as_int(play.action(mover)))
-            for option in range(play.choices(mover)):
-                action = as_int(play.choice(mover, option))
-                if action != play.action(mover):
-                    moves[count, 0] = mover
-                    moves[count, 1] = action
-                    count += 1
-                    buffer.gains[count] = buffer.gain(play.payoff(mover, action), own)
+        count = pool_gains(self.play, buffer, self.movers, self.actions)
         self.chooser.weigh(buffer.menu(count + 1, as_int(0), count + 1), beta)
         total = buffer.factors[0]
         for move in range(count):
-            chances[move] = buffer.factors[move + 1] * play.copies(moves[move, 0])
-            total += chances[move]
-        chances[count] = buffer.factors[0]
-        for move in range(count + 1):
-            chances[move] /= total
+            copies = self.play.copies(as_int(self.movers[move]))
+            self.chances[move] = buffer.factors[move + 1] * copies
+            total += self.chances[move]
+        for move in range(count):
+            self.chances[move] /= total
         return count
 
     def move_at(self, draw: float, count: int) -> bool:
         for move in range(count):
             draw -= self.chances[move]
             if draw < 0:
-                self.play.move(self.moves[move, 0], self.moves[move, 1])
+                self.play.move(as_int(self.movers[move]), as_int(self.actions[move]))
                 return True
         return False
 
     def step(self, stream: Stream, beta: float) -> bool:
-        return self.move_at(stream.uniform(), self.list_moves(beta, self.moves, self.chances))
+        return self.move_at(stream.uniform(), self.list_moves(beta))
 
     def rejection_free(self) -> tuple[Dynamics, float]:
-        return JumpingPool(self.play, self.chooser, self.moves, self.chances), 2.0
+        return self.recast(JumpingPool), 2.0
 
 
 class JumpingPool(Pooled):
     def jump(self, stream: Stream, beta: float, most: float) -> tuple[float, bool]:
-        count = self.list_moves(beta, self.moves, self.chances)
+        count = self.list_moves(beta)
         moving = 0.0
         for move in range(count):
             moving += self.chances[move]

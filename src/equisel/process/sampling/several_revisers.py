@@ -63,7 +63,7 @@ class SeveralRevisers(Dynamics):
         return self.carry_out(moves)
 
     def rejection_free(self) -> tuple[Dynamics, float]:
-        return JumpingRevisers(self.play, self.chooser, self.rate, self.planned), 6 / self.rate
+        return self.recast(JumpingRevisers), 6 / self.rate
 
 
 class SeveralInPopulation(SeveralRevisers):

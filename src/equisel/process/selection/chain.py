@@ -5,24 +5,20 @@ with chances in proportion to those of fixation.
 """
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from equisel.formatting import format_count, format_label, format_log, format_table, paragraph
-from equisel.games.game import Game
 from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates, State, StateSpace
 from equisel.markov.values import StateValues
 from equisel.markov.zero_noise.stability import UnlistedStability, stability
 from equisel.numerics.arrays import Floats
-from equisel.process.choice import Choice
-from equisel.process.imitation import Imitation
 from equisel.process.imitation_chain import ImitationChain
-from equisel.process.played_chain import ChainRule
-from equisel.process.revisers import Revisers
 from equisel.process.selection.invasion import LogGain, convention, log_chances
 
 if TYPE_CHECKING:
@@ -33,18 +29,9 @@ _MOST_STATES_HELD = 2**20
 _MASS = "limiting mass"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class SelectionChain(ImitationChain):
-    def __init__(
-        self,
-        game: Game,
-        rule: ChainRule,
-        revisers: Revisers,
-        choice: Choice,
-        imitation: Imitation,
-        log_gain: LogGain,
-    ) -> None:
-        super().__init__(game, rule, revisers, choice, imitation)
-        self.log_gain = log_gain
+    log_gain: LogGain
 
     @cached_property
     def log_fixation(self) -> Floats:

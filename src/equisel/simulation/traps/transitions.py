@@ -1,25 +1,25 @@
 """The moves out of any one state, with their chances at one temperature, found on demand."""
 
 import math
-from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
-from equisel.games.space import GameSpace
+from equisel.games.play import Play, most_moves
 from equisel.markov.markov_chain import MarkovChain
-from equisel.numerics.arrays import Bools, Floats, Ints, Longs, row_keys
+from equisel.markov.moves import Key
+from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.jit import scalar_kernel
+from equisel.numerics.terms import boltzmann
 from equisel.process.dynamics import Dynamics
-from equisel.process.sampling.chooser import most_moves
+from equisel.process.played_moves import MoveTable, PlayedMoves
 from equisel.rules.game_chain import chain
 from equisel.rules.revision import RevisionRule
 from equisel.simulation.goals import Goal
 from equisel.simulation.models import GameModel, MatrixModel
 from equisel.simulation.plan import Plan
 
-Key = Hashable
 _MOST_ROW_BYTES = 2**18
 _CACHE_BYTES = 2**26
 _MOST_LISTED_STATES = 2**10
@@ -73,51 +73,44 @@ class Transitions:
 class PlayTransitions(Transitions):
     """Asks the dynamics itself, and so overwrites its state. A key is a vector's bytes."""
 
-    def __init__(self, dynamics: Dynamics, goal: Goal, beta: float, states: GameSpace) -> None:
-        play = dynamics.play
-        moves = most_moves(dynamics.play)
-        self._dynamics = dynamics
+    def __init__(self, model: GameModel, dynamics: Dynamics, goal: Goal, beta: float) -> None:
+        self._moves = PlayedMoves(model.game, dynamics.move_table(), model.cost_scale)
+        self._play = dynamics.play
         self._goal = goal
         self._beta = beta
-        self._states = states
-        self._entry = states.entry_type()
-        self._moves = np.zeros((moves + 1, 2), np.int64)
-        self._chances = np.zeros(moves + 1)
-        super().__init__(moves * (self._entry.itemsize * len(play.state) + 60))
-        self.row_cost = _ROW_COST + _MOVE_COST * moves + self.row_bytes / 30
+        super().__init__(self._moves.row_bytes)
+        self.row_cost = _ROW_COST + _MOVE_COST * most_moves(dynamics.play) + self.row_bytes / 30
 
     def key(self, vector: Ints) -> Key:
-        return vector.astype(self._entry).tobytes()
+        return self._moves.key_of(vector)
 
-    def vector(self, key: Any) -> Ints:
-        return np.frombuffer(key, self._entry)
+    def vector(self, key: Key) -> Ints:
+        return self._moves.vector(key)
 
     def list_moves(self, key: Key) -> tuple[list[Key], Floats, float, bool]:
-        vector = self._dynamics.play.state[:] = self.vector(key)
-        count, is_goal = _list_moves(
-            self._dynamics, self._goal, self._beta, self._moves, self._chances
-        )
-        movers, actions = self._moves[:count].T
-        keys = row_keys(self._states.moved(vector, movers, actions)).tolist()
-        return keys, self._chances[:count].copy(), float(self._chances[count]), is_goal
+        table = self._moves.table
+        vector = table.play.state[:] = self.vector(key)
+        chances = np.empty(len(table.costs))
+        count, staying, is_goal = _list_moves(table, self._play, self._goal, self._beta, chances)
+        return self._moves.targets(vector, count), chances[:count], staying, is_goal
 
 
 class MatrixTransitions(Transitions):
     """Reads a chain that is built already. A key is an index."""
 
-    def __init__(self, P: MarkovChain, goals: Bools, is_game: bool) -> None:
+    def __init__(self, P: MarkovChain, plan: Plan) -> None:
         moves = len(P.targets) // P.size + 1
         super().__init__(60 * moves)
         self._P = P
-        self._goals = goals
+        self._goals = plan.goal_mask()
         self.row_cost = _ROW_COST / 2 + _MOVE_COST * moves
-        self._game_states: Any = P.states if is_game else None
+        self._space = plan.model.space
 
     def key(self, vector: Ints) -> Key:
-        return self._game_states.rank(vector) if self._game_states else int(vector[0])
+        return self._space.rank(vector)
 
     def vector(self, key: Key) -> Ints:
-        return self._game_states.vectors([key])[0] if self._game_states else np.array([key])
+        return self._space.vectors([key])[0]
 
     def list_moves(self, key: Any) -> tuple[list[Key], Floats, float, bool]:
         moves = slice(self._P.starts[key], self._P.starts[key + 1])
@@ -132,17 +125,15 @@ def transitions_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Transitions | 
     """None where the state holds a memory, or has too many moves to list."""
     model = plan.model
     if isinstance(model, MatrixModel):
-        goals = goal.mask.copy() if len(goal.mask) else np.zeros(model.states.size, np.bool_)
-        goals[goal.targets.ravel()] = True
-        return MatrixTransitions(model.matrix, goals, is_game=False)
+        return MatrixTransitions(model.matrix, plan)
     if not isinstance(model, GameModel):
         return None
     game = model.game
     rule = model.rule
-    if dynamics.lists_moves():
+    if dynamics.moves_singly():
         if most_moves(dynamics.play) * len(game.shape) > _MOST_ROW_BYTES:
             return None
-        return PlayTransitions(dynamics, goal, plan.betas(0)[0], game.states)
+        return PlayTransitions(model, dynamics, goal, plan.betas(0)[0])
     if not isinstance(rule, RevisionRule) or game.states.size > _MOST_LISTED_STATES:
         return None
     # Several revisers lead from each state to nearly all, so only a small game's moves are listed.
@@ -150,31 +141,20 @@ def transitions_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Transitions | 
         P = chain(game, rule).at(plan.schedule.temperatures(1)[0])
     except (InputError, TooLargeError):
         return None
-    goals = np.zeros(P.size, np.bool_)
-    _mark_goals(game.play(), goal, game.states.vectors(np.arange(P.size)), goals)
-    return MatrixTransitions(P, goals, is_game=True)
+    return MatrixTransitions(P, plan)
 
 
 @scalar_kernel
 def _list_moves(
-    dynamics: Dynamics, goal: Goal, beta: float, moves: Longs, chances: Floats
-) -> tuple[int, bool]:
-    dynamics.reset()
+    table: MoveTable, play: Play, goal: Goal, beta: float, chances: Floats
+) -> tuple[int, float, bool]:
+    """Keeps in the table only the moves whose chance is not zero. `play` has the true payoffs."""
+    table.play.reset()
     count = 0
-    listed = dynamics.list_moves(beta, moves, chances)
+    listed, staying = table.fill(beta)
     for move in range(listed):
-        moves[count, 0] = moves[move, 0]
-        moves[count, 1] = moves[move, 1]
-        chances[count] = chances[move]
-        count += chances[move] > 0
-    chances[count] = chances[listed]
-    return count, goal.reached(dynamics.play)
-
-
-@scalar_kernel
-def _mark_goals(play: Any, goal: Goal, vectors: Ints, goals: Bools) -> None:
-    for index in range(len(goals)):
-        for place in range(len(play.state)):
-            play.state[place] = vectors[index, place]
-        play.reset()
-        goals[index] = goal.reached(play)
+        table.movers[count] = table.movers[move]
+        table.actions[count] = table.actions[move]
+        chances[count] = math.exp(table.log_factors[move]) * boltzmann(table.costs[move], beta)
+        count += chances[count] > 0
+    return count, staying, goal.reached(play)

@@ -200,5 +200,5 @@ class TrapWalk:
             occupancy[self._index(trap.members[place])] += steps[place]
 
     def _index(self, key: Key) -> int:
-        states: Any = self._plan.model.states
-        return key if isinstance(key, int) else states.rank(self._transitions.vector(key))
+        space = self._plan.model.space
+        return key if isinstance(key, int) else space.rank(self._transitions.vector(key))
