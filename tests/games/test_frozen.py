@@ -75,3 +75,12 @@ def test_an_objective_sees_a_frozen_action_through_noise():
     hunt = es.games.symmetric([[4, 0], [3, 3]]).frozen({0: 1})
     game = es.games.noisy(hunt, 0.1).with_welfare(lambda profile: 100 * profile[0] + profile[1])
     assert game.welfare((1, 1)) == 101
+
+
+def test_a_family_reads_the_states_of_the_games_around_it():
+    game = es.games.congestion([[["lane"], ["road"]]] * 3, {"lane": [1, 2, 3], "road": 2})
+    frozen = game.frozen({0: 1})
+    for around in (frozen, es.games.noisy(frozen, 1), game.with_welfare(sum), game.lumped):
+        assert around.loads((1, 0, 0)) == {"lane": 2, "road": 1}
+    assert not hasattr(frozen, "coverage")
+    assert not hasattr(frozen, "resources")

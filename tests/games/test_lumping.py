@@ -78,3 +78,11 @@ def test_states_can_be_told_apart_in_a_list():
     text = " ".join(str(es.stability(es.chain(pigou, "log-linear"))).split())
     assert "(99 on 0, 1 on 1)" in text
     assert "(100 on 0)" in text
+
+
+def test_printed_states_name_their_kinds():
+    one, other, third = [[0], [1]], [[1], [2]], [[2], [0]]
+    game = es.games.congestion([one, one, other, third, other], [1, 1, 1])
+    assert game.lumped.states.format((0, 1, 1, 0, 1)) == (
+        "(players 0-1: 1 on 0, 1 on 1; like player 2: 2 on 1; player 3: 1 on 0)"
+    )

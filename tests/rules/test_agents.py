@@ -124,3 +124,9 @@ def test_probabilities_are_a_row_of_the_chain(name, T):
 def test_misuse_is_refused_with_the_cause(call, cause):
     with pytest.raises(es.InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("rule", [es.rules.PayoffBased(3), es.rules.MardenYoungPao(3)])
+def test_a_rule_with_memory_has_no_probabilities_and_names_its_agent(rule):
+    with pytest.raises(es.InputError, match="does not decide its next; use `agent`"):
+        rule.probabilities([0.1, 0.2], 0, T=1)

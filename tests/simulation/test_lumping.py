@@ -53,3 +53,20 @@ def test_players_who_are_not_of_a_kind_are_caught(monkeypatch):
     monkeypatch.setattr(ResourcePlay, "interchangeable", lambda self: np.zeros(5, np.int64))
     with pytest.raises(ConformanceError, match=r"^kinds"):
         check_game(drivers(3, 2), np.random.default_rng(0))
+
+
+def final_rows(runs):
+    return [row.rsplit(None, 1) for row in str(runs).split("\n\n")[-1].splitlines()[1:]]
+
+
+def test_long_final_states_are_printed_as_counts_of_like_players():
+    game = es.games.congestion([[[0], [1]]] * 100, [lambda users: users] * 2)
+    runs = es.simulate(game, "log-linear", T=0, steps=2000, runs=7, seed=0)
+    assert len(set(runs.final_states)) == 7
+    assert final_rows(runs) == [["  (50 on 0, 50 on 1)", "7"]]
+
+
+def test_final_states_that_differ_only_far_in_are_told_apart():
+    game = es.games.congestion([[[k]] for k in range(70)] + [[[0], [1]]], [1] * 70)
+    rows = final_rows(es.simulate(game, "log-linear", T=1, steps=0, runs=20, seed=0))
+    assert len({text for text, _ in rows}) == len(rows) == 2

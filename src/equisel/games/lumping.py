@@ -15,7 +15,7 @@ from equisel.games.play import Play
 from equisel.games.scores import score_state
 from equisel.games.space import GameSpace
 from equisel.markov.states import State
-from equisel.numerics.arrays import Floats, Ints, Longs, rows_of
+from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.ticks import Scale
 
@@ -47,9 +47,9 @@ class LikePlayers(Counts):
                 return super().encode(state)
             except InputError as error:
                 raise InputError(f"{error}; or give every player's action") from None
-        return self._counts(self.profiles.encode(state))
+        return self.counts(self.profiles.encode(state))
 
-    def _counts(self, profile: Ints) -> Ints:
+    def counts(self, profile: Ints) -> Ints:
         options = self.starts[self.kinds] + profile
         return np.bincount(options, minlength=len(self.shape)).astype(np.int32)
 
@@ -61,21 +61,22 @@ class LikePlayers(Counts):
         return self.profiles.decode(profiles)
 
     def format(self, state: State) -> str:
-        """Such as "(120 on A, 180 on B)", with a semicolon between kinds."""
-        kinds: list[list[str]] = [[] for _ in self.sizes]
-        counts = self.encode(state).tolist()
-        for kind, count, action in zip(rows_of(self.starts), counts, self._actions, strict=True):
-            labels = self.labels[kind]
-            kinds[kind] += [f"{count:,} on {labels.format(labels[action])}"] * (count > 0)
-        return "(" + "; ".join(map(", ".join, kinds)) + ")"
+        """Such as "(120 on A, 180 on B)". Several kinds are named, with semicolons between them."""
+        parts = np.split(self.encode(state), self.starts[1:-1])
+        kinds = []
+        for name, labels, counts in zip(self._names, self.labels, parts, strict=True):
+            taken = (f"{counts[x]:,} on {labels.format(labels[x])}" for x in np.flatnonzero(counts))
+            kinds.append(name + ", ".join(taken))
+        return "(" + "; ".join(kinds) + ")"
 
     @cached_property
-    def _actions(self) -> list[int]:
-        return (np.arange(len(self.shape)) - self.first).tolist()
+    def _names(self) -> list[str]:
+        kinds = np.split(self.members, self.sizes.cumsum()[:-1])
+        return [f"{_name(players)}: " for players in kinds] if len(kinds) > 1 else [""]
 
     def random_vector(self, generator: np.random.Generator) -> Ints:
         """The counts of a uniformly drawn profile."""
-        return self._counts(self.profiles.random_vector(generator))
+        return self.counts(self.profiles.random_vector(generator))
 
     def law(self, start: Any) -> Floats:
         return self._uniform.copy() if start is None else super().law(start)
@@ -87,6 +88,12 @@ class LikePlayers(Counts):
 
         batches = np.array_split(np.arange(self.size), 1 + self.size // _BATCH)
         return softmax(np.concatenate([-gammaln(self.vectors(x) + 1).sum(axis=1) for x in batches]))
+
+
+def _name(players: Longs) -> str:
+    if players[-1] - players[0] >= len(players):
+        return f"like player {players[0]}"
+    return f"players {players[0]}-{players[-1]}" if len(players) > 1 else f"player {players[0]}"
 
 
 class CountedPlay(CountPlay):

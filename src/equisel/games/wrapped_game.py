@@ -9,6 +9,9 @@ from equisel.games.space import GameSpace
 from equisel.games.structure import Objective, Structure
 from equisel.numerics.ticks import Scale
 
+# What a family reads off a state, which has the same labels in the game around it.
+_STATE_READERS = ("loads", "coverage", "grid", "links")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WrappedGame(Game):
@@ -45,3 +48,6 @@ class WrappedGame(Game):
 
     def tick_range(self, of: Objective) -> tuple[float, float]:
         return self.base.tick_range(of)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.base, name) if name in _STATE_READERS else self.__getattribute__(name)

@@ -4,23 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 
-from numpy.typing import ArrayLike
-
 from equisel.errors import InputError
 from equisel.games.arguments import is_list
 from equisel.games.game import Game
 from equisel.games.marginal import play_for_gains
 from equisel.markov.chain import Chain
-from equisel.numerics.arrays import Floats
 from equisel.numerics.ticks import LARGEST, SMALLEST, UNSETTLED, Scale
 from equisel.process.choice import Choice
 from equisel.process.dynamics import Dynamics
 from equisel.process.own_units import works_in_ticks
 from equisel.process.revisers import OneAtATime, Revisers, Simultaneous
 from equisel.process.revision_chain import RevisionChain
-from equisel.rules.agents import Agent, Reviser, Seat, choice_law, read_payoffs
+from equisel.rules.agents import Agent, Reviser, Seat
 from equisel.rules.rule import Rule
-from equisel.validation import temperature_of
 
 _REVISIONS = ("one", "independent", "all")
 
@@ -94,48 +90,11 @@ class RevisionRule(ChoiceRule):
             return OneAtATime(None if self.clocks is None else tuple(self.clocks))
         return Simultaneous(1.0 if self.revision == "all" else float(self.rate))
 
-    def probabilities(
-        self,
-        payoffs: ArrayLike,
-        current: int,
-        T: float | None = None,
-        *,
-        eps: float | None = None,
-        widest: int | None = None,
-    ) -> Floats:
-        """One reviser's law over its actions, for use in another program.
-
-        Parameters
-        ----------
-        payoffs : list of float
-            What each action that it may take would pay, with the others staying as they are.
-        current : int
-            The place of its present action among them.
-        T, eps : float
-            The noise, as one or the other.
-        widest : int, optional
-            Where moves are constrained, the most actions that it ever has to choose from. Rules
-            that try one action propose each with probability ``1 / widest``.
-
-        Returns
-        -------
-        array
-            The chance of each action, given that this player revises.
-
-        Examples
-        --------
-        >>> es.rules.Metropolis().probabilities([3, 1, 0], current=1, T=0).round(3).tolist()
-        [0.333, 0.667, 0.0]
-        """
-        temperature = temperature_of(T, eps)
-        return choice_law(self.own_choice(), read_payoffs(payoffs), current, temperature, widest)
-
     def new_agent(self, seat: Seat) -> Agent:
         rate = float(self.rate) if self.revision == "independent" else 1.0
         return Reviser(seat, self.own_choice(), rate)
 
     def own_choice(self) -> Choice:
-        """`choice`, if a reviser's own payoffs are all that it weighs."""
         return self.choice()
 
 

@@ -5,12 +5,16 @@ from collections.abc import Hashable
 from dataclasses import MISSING, dataclass, fields
 from typing import ClassVar
 
+from numpy.typing import ArrayLike
+
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
+from equisel.numerics.arrays import Floats
 from equisel.numerics.ticks import Scale
+from equisel.process.choice import Choice
 from equisel.process.dynamics import Dynamics
-from equisel.rules.agents import Actions, Agent, Seat
+from equisel.rules.agents import Actions, Agent, Seat, choice_law, read_payoffs
 from equisel.validation import Seed, temperature_of
 
 
@@ -110,6 +114,50 @@ class Rule:
             raise InputError(f"{self.family()} takes no temperature; leave T out")
         temperature = temperature_of(T, eps) if self.has_temperature else None
         return self.new_agent(Seat(actions, temperature, start, seed))
+
+    def probabilities(
+        self,
+        payoffs: ArrayLike,
+        current: int,
+        T: float | None = None,
+        *,
+        eps: float | None = None,
+        widest: int | None = None,
+    ) -> Floats:
+        """One reviser's law over its actions, for use in another program.
+
+        Parameters
+        ----------
+        payoffs : list of float
+            What each action that it may take would pay, with the others staying as they are.
+        current : int
+            The place of its present action among them.
+        T, eps : float
+            The noise, as one or the other.
+        widest : int, optional
+            Where moves are constrained, the most actions that it ever has to choose from. Rules
+            that try one action propose each with probability ``1 / widest``.
+
+        Returns
+        -------
+        array
+            The chance of each action, given that this player revises.
+
+        Examples
+        --------
+        >>> es.rules.Metropolis().probabilities([3, 1, 0], current=1, T=0).round(3).tolist()
+        [0.333, 0.667, 0.0]
+        """
+        temperature = temperature_of(T, eps)
+        return choice_law(self.own_choice(), read_payoffs(payoffs), current, temperature, widest)
+
+    def own_choice(self) -> Choice:
+        """How a reviser chooses, if its own payoffs now are all that it weighs."""
+        has_agent = type(self).new_agent is not Rule.new_agent
+        raise InputError(
+            f"under {self.family()}, what a player's actions would pay now does not decide its next"
+            + "; use `agent`, which keeps what the player remembers" * has_agent
+        )
 
     def new_agent(self, seat: Seat) -> Agent:
         """`agent`, from its checked arguments. A rule that has agents overrides this."""

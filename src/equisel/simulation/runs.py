@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Real
 from os import PathLike
+from os.path import commonprefix
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 from equisel.errors import InputError
 from equisel.estimate import Estimate
 from equisel.formatting import cut_short, format_label, format_number, format_table, plural
+from equisel.games.lumping import LikePlayers
 from equisel.markov.states import State
 from equisel.markov.values import StateValues
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs, read_only
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
 
 _SHOWN = 5
 _WIDEST_STATE = 60
+_WIDEST_COUNTS = 88
 # With fewer runs, these quantiles have no interval.
 _MEDIAN_RUNS = 6
 _DECILE_RUNS = 36
@@ -378,14 +382,24 @@ class Runs(Result):
         return "\n".join([*lines, "", self._format_finals(), *self._format_records()])
 
     def _format_finals(self) -> str:
-        counts = Counter(map(bytes, self._final))
+        space = self._model.space
+        finals = self._final
+        heading = "final state"
+        is_long = len(space.format(space.decode(finals[:1])[0])) > _WIDEST_STATE
+        if is_long and isinstance(self._model, GameModel) and (lumped := self._model.game.lumped):
+            assert isinstance(lumped.states, LikePlayers)
+            space = lumped.states
+            finals = np.array(list(map(space.counts, finals)))
+            heading += ", with like players counted"
+        counts = Counter(map(bytes, finals))
         commonest = counts.most_common(_SHOWN)
         vectors = np.array([np.frombuffer(key, np.int32) for key, _ in commonest])
-        rows = [("final state", "runs")]
-        for state, (_, count) in zip(self._model.space.decode(vectors), commonest, strict=True):
-            rows.append((cut_short(self._model.space.format(state), _WIDEST_STATE), f"{count:,}"))
+        texts = list(map(space.format, space.decode(vectors)))
+        shown = _told_apart(texts, _WIDEST_COUNTS if space.is_lumped else _WIDEST_STATE)
+        rows = [(heading, "runs")]
+        rows += [(text, f"{count:,}") for text, (_, count) in zip(shown, commonest, strict=True)]
         if len(counts) > _SHOWN:
-            rest = len(self._final) - sum(count for _, count in commonest)
+            rest = len(finals) - sum(count for _, count in commonest)
             rows.append((plural(len(counts) - _SHOWN, "other"), f"{rest:,}"))
         return format_table(rows)
 
@@ -405,6 +419,15 @@ class Runs(Result):
                 f"Recorded at {plural(len(self.times), 'time')}: {', '.join(self._recorded)}",
             ]
         return lines
+
+
+def _told_apart(texts: list[str], most: int) -> Iterator[str]:
+    """Cut short. One that would then read like an earlier one is shown from where they differ."""
+    for place, text in enumerate(texts):
+        alike = (commonprefix([text, other]) for other in texts[:place])  # noqa: RUF071
+        shared = max(map(len, alike), default=0)
+        is_hidden = len(text) > most and shared >= most - len("...")
+        yield cut_short("..." + text[shared - most // 2 :] if is_hidden else text, most)
 
 
 def going_on(runs: Runs, model: Model) -> tuple[Ints, int]:
