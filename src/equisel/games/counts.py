@@ -18,7 +18,7 @@ from equisel.errors import InputError, TooLargeError
 from equisel.games.play import Play
 from equisel.games.space import GameSpace, Numbering, action_labels, entries_of
 from equisel.markov.states import State
-from equisel.numerics.arrays import Ints, Longs, rows_of
+from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.jit import inlined
 from equisel.numerics.limits import require_states
@@ -168,7 +168,7 @@ class Counts(GameSpace):
         self.shape = tuple(width for width in widths for _ in range(width))
         kinds = zip(actions, widths, strict=True)
         self.labels = [action_labels(given, width, "the population") for given, width in kinds]
-        self.first = self.starts[rows_of(self.starts)]
+        self.first = self.by_mover(self.starts[:-1])
         """By mover: the first mover of its kind."""
         if len(sizes) > 1:
             columns = np.add.outer(self.first, np.arange(max(widths)))

@@ -60,12 +60,9 @@ def find_potential(deviations: DeviationTable, tables: Floats | None) -> Floats 
     for block in deviations.blocks():
         state, earlier, other, excess = _integrate(block, potential, tolerance)
         if state >= 0:
-            here, one, two = states.vectors([state, earlier, other])
-            walk = (
-                [here, two, one + two - here, one]
-                if excess > 0
-                else [here, one, one + two - here, two]
-            )
+            turns = [other, earlier] if excess > 0 else [earlier, other]
+            here, one, two = states.vectors([state, *turns])
+            walk = [here, one, one + two - here, two]
             return Witness(tuple(states.decode(walk)), deviations.scale.value(abs(excess)))
     return potential
 

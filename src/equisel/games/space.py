@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from equisel.errors import InputError
 from equisel.formatting import format_some
@@ -98,6 +98,9 @@ class GameSpace(StateSpace):
         shared = {id(labels): labels for labels in self.labels}
         values = {key: function(labels) for key, labels in shared.items()}
         return [values[id(labels)] for labels in self.labels]
+
+    def by_mover(self, by_kind: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(by_kind, np.diff(self.starts)) if self.is_lumped else by_kind
 
     def actions_by_player(self) -> Longs:
         """Each player's number of actions."""

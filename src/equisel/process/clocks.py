@@ -81,7 +81,7 @@ def new_clocks(states: GameSpace, given: tuple[float, ...] | None) -> Clocks:
     ends = weights.cumsum() * (len(rates) / total)
     ends[-1] = np.inf
     guide = ends.searchsorted(np.arange(len(rates)), "right")
-    by_mover = np.repeat(rates, np.diff(states.starts)) if states.is_lumped else rates
+    by_mover = states.by_mover(rates)
     return UnequalClocks(total, by_mover, ends, guide, np.append(0, states.sizes.cumsum()))
 
 

@@ -164,7 +164,7 @@ def observer(game: Game, imitation: Imitation) -> Observer:
     is_local = not states.is_lumped and bool(play.observes(0) < play.movers())
     unit = float(game.scale.unit)
     play = imitation.watch(play, unit)
-    sizes = np.repeat(states.sizes, np.diff(states.starts)) if states.is_lumped else ()
+    sizes = states.by_mover(states.sizes) if states.is_lumped else ()
     counts = np.array(sizes, np.int64), has_keys(states)
     ties = unit * game.scale.tolerance, game.scale.relative_tolerance
     return Observer(play.state, play.shape, play, imitation, unit, *ties, is_local, *counts)

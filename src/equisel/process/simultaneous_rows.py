@@ -201,7 +201,7 @@ def simultaneous_rows(
     writer = CountRows(
         *shared,
         counts=counts,
-        first=np.repeat(states.starts[:-1], np.diff(states.starts)),
+        first=states.by_mover(states.starts[:-1]),
         fewer=fewer,
         off_last=off_last,
         order=np.argsort(off_last),

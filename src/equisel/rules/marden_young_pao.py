@@ -20,14 +20,14 @@ from equisel.process.player_tables import PlayerTables
 from equisel.process.players import PlayerDynamics, players_of
 from equisel.process.successors import Successors, Terms
 from equisel.rules.agents import Agent, Payoffs, Seat, read_payoff
-from equisel.rules.memory import MemoryRule, check_exponent
+from equisel.rules.memory import ExperimentingRule
 from equisel.rules.positive_payoffs import payoff_range
 
 _MOODS = ("content", "discontent")
 
 
 @dataclass(frozen=True)
-class MardenYoungPao(MemoryRule):
+class MardenYoungPao(ExperimentingRule):
     """Players see only their own payoffs, which lie in [0, 1), and each is content or not.
 
     A content player keeps its action, or with probability eps**exponent takes another. A
@@ -51,11 +51,6 @@ class MardenYoungPao(MemoryRule):
     J. R. Marden, H. P. Young and L. Y. Pao, "Achieving Pareto optimality through distributed
     learning", 51st IEEE Conference on Decision and Control (2012), 7419-7424.
     """
-
-    exponent: float | None = None
-
-    def __post_init__(self) -> None:
-        check_exponent(self.exponent)
 
     def remark(self, game: Game, temperature: float | None = None) -> str:
         exponent = self._exponent(game)

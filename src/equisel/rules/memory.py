@@ -23,8 +23,15 @@ class MemoryRule(Rule):
         return MemoryChain(game, self, self.successors)
 
 
-def check_exponent(given: float | None) -> None:
-    """Of the chance to experiment. None stands for the rule's default."""
-    is_number = isinstance(given, Real) and not isinstance(given, bool)
-    if given is not None and not (is_number and SMALLEST <= given <= LARGEST):
-        raise InputError(f"exponent must be a finite number above 0, not {given!r}")
+@dataclass(frozen=True)
+class ExperimentingRule(MemoryRule):
+    """Players see only their own payoffs, and experiment with probability eps**exponent."""
+
+    exponent: float | None = None
+    """None stands for the rule's default on each game."""
+
+    def __post_init__(self) -> None:
+        given = self.exponent
+        is_number = isinstance(given, Real) and not isinstance(given, bool)
+        if given is not None and not (is_number and SMALLEST <= given <= LARGEST):
+            raise InputError(f"exponent must be a finite number above 0, not {given!r}")

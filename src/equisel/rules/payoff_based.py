@@ -22,13 +22,13 @@ from equisel.process.players import PlayerDynamics, players_of
 from equisel.process.successors import Successors, Terms
 from equisel.rules.agents import Agent, Seat
 from equisel.rules.experimenter import Experimenter, adopts
-from equisel.rules.memory import MemoryRule, check_exponent
+from equisel.rules.memory import ExperimentingRule
 from equisel.rules.safe_exponent import safe_exponent
 from equisel.validation import temperature_of
 
 
 @dataclass(frozen=True)
-class PayoffBased(MemoryRule):
+class PayoffBased(ExperimentingRule):
     """Players see only their own payoffs. Each has a baseline action and a baseline payoff.
 
     With probability exp(-exponent / T) a player tries an action at random, and makes a logit choice
@@ -51,11 +51,6 @@ class PayoffBased(MemoryRule):
     J. R. Marden and J. S. Shamma, "Revisiting log-linear learning: asynchrony, completeness and
     payoff-based implementation", Games and Economic Behavior 75 (2012), 788-808.
     """
-
-    exponent: float | None = None
-
-    def __post_init__(self) -> None:
-        check_exponent(self.exponent)
 
     def exponent_for(self, game: Game) -> float:
         """The exponent in force, in units of payoff.

@@ -83,10 +83,10 @@ def check_conformance(
     passed += _check_runs(model, temperature, seed)
     if chain is not None:
         P = chain.at(temperature) if isinstance(chain, Chain) else chain
-        passed.append(_check_sampler("sampler", game, rule, P, temperature, generator))
+        passed.append(_check_sampler("sampler", model, P, temperature, generator))
         if leaps and model.dynamics().rejection_free() is not None:
-            jumper = jumping_model(model_of(game, rule))
-            passed.append(_check_sampler("leaps", jumper, None, P, temperature, generator))
+            jumper = jumping_model(model)
+            passed.append(_check_sampler("leaps", jumper, P, temperature, generator))
     return passed
 
 
@@ -185,14 +185,8 @@ def _check_runs(model: Model, temperature: float | None, seed: int) -> list[str]
 
 
 def _check_sampler(
-    name: str,
-    given: Any,
-    rule: Any,
-    P: MarkovChain,
-    temperature: float | None,
-    generator: np.random.Generator,
+    name: str, model: Model, P: MarkovChain, T: float | None, generator: np.random.Generator
 ) -> str:
-    model = model_of(given, rule)
     matrix = P.to_sparse().T
     projection = None if isinstance(model, MatrixModel) else P.states.projection
     states = projection.profiles if projection else P.states
@@ -203,7 +197,7 @@ def _check_sampler(
                 law = matrix @ law
             law = np.bincount(projection.profile_of, law, states.size) if projection else law
             seed = int(generator.integers(2**32))
-            runs = simulate(model, None, temperature, steps, start, _RUNS, seed, threads=1)
+            runs = simulate(model, None, T, steps, start, _RUNS, seed, threads=1)
             counts = _count(model, states, runs.final.reshape(_RUNS, -1))
             if misfit(counts, law) < _FALSE_ALARM:
                 spread = np.sqrt(_RUNS * law + 1e-9)
@@ -212,7 +206,7 @@ def _check_sampler(
                     f"{name}: {plural(steps, 'step')} from {states.format(start)} led to "
                     f"{states.format_indices([worst])} in {counts[worst]:,} of {_RUNS:,} runs, "
                     f"where the matrix expects {_RUNS * law[worst]:,.1f}"
-                    + (f" (T = {temperature:g})" if temperature else "")
+                    + (f" (T = {T:g})" if T else "")
                 )
     return name
 

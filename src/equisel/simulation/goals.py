@@ -86,6 +86,27 @@ class GameGoal(Goal):
         return False
 
 
+class AdoptionGoal(Goal):
+    """A count looks at every mover, so none is made until enough have moved to meet the goal."""
+
+    actions: Ints
+    needed: int
+    most_movers: int
+    """In one step."""
+    lacking: Longs
+    """At least so many adopters are missing."""
+
+    def reached(self, play: Play) -> bool:
+        self.lacking[0] = self.needed
+        for mover in range(play.movers()):
+            self.lacking[0] -= play.copies(mover) * (play.action(mover) == self.actions[mover])
+        return self.lacking[0] <= 0
+
+    def reached_by_step(self, play: Play) -> bool:
+        self.lacking[0] -= self.most_movers
+        return self.lacking[0] <= 0 and self.reached(play)
+
+
 @scalar_kernel
 def mark_goals(goal: Goal, play: Play, numbering: Numbering, marks: Bools) -> None:
     """For every state in order. Play is at the first."""

@@ -38,6 +38,8 @@ class Model:
     """Turns states into vectors of integers, as in `Play.state`, and back."""
     start: State = None
     """None is uniformly at random."""
+    records: tuple[str, ...]
+    """What `record=` may ask for, besides the measures of the dynamics."""
     has_temperature = True
     cost_scale = Scale()
     welfare_scale = Scale()
@@ -46,7 +48,7 @@ class Model:
     """None where they are not to be listed."""
 
     def set_schedule(self, schedule: Schedule, steps: int) -> None:
-        """Called once, before any of the others."""
+        """Called before any of the others."""
 
     def dynamics(self) -> Dynamics:
         raise NotImplementedError
@@ -62,6 +64,8 @@ class Model:
 
 
 class GameModel(Model):
+    records = ("welfare", "potential", "states", "shares", "occupancy")
+
     def __init__(self, game: Game, rule: Rule) -> None:
         self.game = game
         self.rule = rule
@@ -82,6 +86,8 @@ class GameModel(Model):
 
 
 class ProcessModel(Model):
+    records = ("welfare", "states")
+
     def __init__(self, process: Process) -> None:
         self.process = process
         self.space = _ProcessSpace(process)
@@ -94,6 +100,7 @@ class ProcessModel(Model):
 
 
 class MatrixModel(Model):
+    records = ("potential", "states", "occupancy")
     states: StateSpace
 
     def __init__(self, chain: Chain | MarkovChain) -> None:

@@ -91,9 +91,9 @@ def _check_constraints(plan: Plan, game: Game) -> None:
     if stopping.level < math.inf:
         if plan.start is None or not stopping.is_attained:
             _check_level(plan, game, start)
-    elif (adoption := stopping.adoption) is not None:
-        able = allowed[np.arange(len(start)), adoption.actions] & (adoption.actions >= 0)
-        if able.sum() < adoption.needed:
+    elif stopping.adopters:
+        able = allowed[np.arange(len(start)), stopping.adopted] & (stopping.adopted >= 0)
+        if able.sum() < stopping.adopters:
             _refuse(plan, "the allowed moves do not lead there", start)
     elif not stopping.equilibrium and stopping.mask.sum() <= _MOST_MOVES:
         targets = stopping.targets

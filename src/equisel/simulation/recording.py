@@ -24,7 +24,7 @@ class Recording:
     ) -> None:
         self._model = model
         self._measures = sample.measures()
-        self.names = _read_names(record, [*_offered(model), *self._measures])
+        self.names = _read_names(record, [*model.records, *self._measures])
         self.times = _read_times(times, steps) if set(self.names) - {"occupancy"} else np.zeros(0)
         self.occupied = _occupied(model) if "occupancy" in self.names else 0
         self.potential_kind = NO_POTENTIAL
@@ -34,8 +34,9 @@ class Recording:
         self.length = len(sample.play.state)
         self._largest_entry = float(max(sample.play.shape.max(initial=0), sample.play.players()))
         wants_measures = any(name in self.names for name in self._measures)
-        self._columns = model.space.share_columns
-        columns = max(self._columns.max(initial=0) + 1, sample.play.shape.max(initial=0))
+        columns = max(
+            model.space.share_columns.max(initial=0) + 1, sample.play.shape.max(initial=0)
+        )
         self._widths = {
             "welfare": int("welfare" in self.names),
             "potential": int("potential" in self.names),
@@ -45,9 +46,8 @@ class Recording:
         }
         # Each array exists twice while the batches are joined.
         each = 8.0 * self.length + 100 + 16.0 * len(self.times) * sum(self._widths.values())
-        job = f"keeping {plural(runs, 'run')}" + f" at {plural(len(self.times), 'time')}" * bool(
-            len(self.times)
-        )
+        job = f"keeping {plural(runs, 'run')}"
+        job += f" at {plural(len(self.times), 'time')}" * bool(len(self.times))
         require_memory(runs * each, job, "ask for fewer runs or times, or record less")
 
     def _find_potential(self) -> None:
@@ -96,7 +96,7 @@ class Recording:
             "potential_kind": self.potential_kind,
             "states": np.zeros((runs, marks, widths["states"]), np.int32),
             "shares": np.zeros((runs, marks, widths["shares"])),
-            "share_columns": self._columns,
+            "share_columns": self._model.space.share_columns,
             "measures": np.zeros((runs, marks, widths["measures"])),
             "occupancy": np.zeros(self.occupied),
         }
@@ -119,14 +119,6 @@ class Recording:
             if name in self.names:
                 values[name] = part.reshape(*part.shape[:2], *shape)
         return {name: values[name] for name in self.names if name != "occupancy"}
-
-
-def _offered(model: Model) -> list[str]:
-    if isinstance(model, GameModel):
-        return ["welfare", "potential", "states", "shares", "occupancy"]
-    if isinstance(model, MatrixModel):
-        return ["potential", "states", "occupancy"]
-    return ["welfare", "states"]
 
 
 def _read_names(record: Any, offered: list[str]) -> tuple[str, ...]:

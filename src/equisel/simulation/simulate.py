@@ -149,24 +149,17 @@ def plan_runs(
 
 def play(plan: Plan, threads: int | None, executor: Any) -> Runs:
     try:
-        return _play(plan, threads, executor)
-    finally:
-        plan.forget()
-
-
-def _play(plan: Plan, threads: int | None, executor: Any) -> Runs:
-    try:
         # Playing no runs compiles the driver here, since Ctrl-C cannot stop that in a thread.
         if executor is None:
             play_runs(plan, range(0))
-    except KeyboardInterrupt:
-        raise Interrupted from None
-    try:
         parts = map_jobs(play_runs, plan, _batches(plan, executor), threads, executor, "Simulating")
-    except Interrupted as stop:
-        parts = [part for part in stop.result if part is not None]
+    except KeyboardInterrupt as stop:
+        done = getattr(stop, "result", None)
+        parts = [part for part in done if part is not None] if isinstance(done, list) else []
         finished = sum(len(part["steps"]) for part in parts)
         raise Interrupted(Runs(plan, parts) if finished else None) from None
+    finally:
+        plan.forget()
     return Runs(plan, parts)
 
 
@@ -201,9 +194,9 @@ def _read_steps(steps: Any, schedule: Schedule, stops: bool) -> float:
 def _batches(plan: Plan, executor: Any) -> list[range]:
     """Occupancy is summed batch by batch, so its batches are the same on any workers."""
     occupied = plan.recording.occupied
-    most = (
-        min(_BATCHES, 2**28 // occupied) if occupied else _CLUSTER_BATCHES if executor else _BATCHES
-    )
+    most = _CLUSTER_BATCHES if executor else _BATCHES
+    if occupied:
+        most = min(_BATCHES, 2**28 // occupied)
     work = plan.runs * (plan.steps + plan.recording.length)
     count = int(min(plan.runs, most, max(2, work // _BATCH_STEPS)))
     ends = np.linspace(0, plan.runs, count + 1).astype(np.int64).tolist()

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError, TooLargeError
-from equisel.formatting import format_number, plural
+from equisel.formatting import format_label, format_number, plural
 from equisel.games.space import Numbering
-from equisel.markov.states import State
+from equisel.markov.states import State, StateSpace
 from equisel.numerics.arrays import Bools, Ints
 from equisel.numerics.limits import MOST_STATES
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
 from equisel.process.choice import new_buffer
-from equisel.simulation.adoption import Adoption, AdoptionGoal, read_adoption
-from equisel.simulation.goals import LOCAL, NASH, NO_EQUILIBRIUM, GameGoal, Goal
+from equisel.simulation.goals import LOCAL, NASH, NO_EQUILIBRIUM, AdoptionGoal, GameGoal, Goal
 from equisel.simulation.models import GameModel, MatrixModel, Model, ProcessModel
 
 _FEW_TARGETS = 8
@@ -34,17 +33,19 @@ class Stopping:
     targets: Ints = field(default_factory=lambda: np.zeros((0, 0), np.int32))
     is_attained: bool = False
     """Whether some state within reach of the start is known to have that level."""
-    adoption: Adoption | None = None
+    adopters: int = 0
+    adopted: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
+    """By mover: the action that so many must take, or -1 where it has none such."""
 
     def goal(self, model: Model, numbering: Numbering) -> Goal:
         differences = np.zeros(len(self.targets), np.int64)
         parts = (bool(self.name), self.level, numbering, self.mask, self.targets, differences)
         if not isinstance(model, GameModel):
             return Goal(*parts)
-        if (adoption := self.adoption) is not None:
+        if self.adopters:
             movers = 1 if model.dynamics().moves_singly() else model.game.states.players
             lacking = np.zeros(1, np.int64)
-            return AdoptionGoal(*parts, adoption.actions, adoption.needed, movers, lacking)
+            return AdoptionGoal(*parts, self.adopted, self.adopters, movers, lacking)
         buffer = new_buffer(1, model.game.scale)
         return GameGoal(*parts, self.equilibrium, buffer, np.zeros(2, np.int64))
 
@@ -55,10 +56,7 @@ def read_until(until: Any, model: Model, start: State = None) -> Stopping:
     if isinstance(until, Mapping) and "welfare" in until:
         return _at_welfare(until, model)
     if isinstance(until, Mapping) and "share" in until:
-        if not isinstance(model, GameModel):
-            raise InputError("a chain has no players to count; give the states")
-        adoption = read_adoption(until, model.game.states)
-        return Stopping(adoption.name, adoption=adoption)
+        return _at_share(until, model)
     if callable(until):
         raise InputError("until cannot be a function; give the states that it would accept")
     if isinstance(until, str) and isinstance(model, GameModel):
@@ -111,6 +109,35 @@ def _at_welfare(until: Mapping[str, Any], model: Model) -> Stopping:
     slack = max(scale.tolerance, RELATIVE_TOLERANCE * abs(ticks))
     slack = min(slack, 0.25) if scale.exact else slack
     return Stopping(f"a welfare of {format_number(float(level), 12)}", level=ticks - slack)
+
+
+def _at_share(until: Mapping[str, object], model: Model) -> Stopping:
+    if not isinstance(model, GameModel):
+        raise InputError("a chain has no players to count; give the states")
+    states = model.game.states
+    share = until["share"]
+    if until.keys() != {"share", "action"} or not (
+        isinstance(share, Real) and 0 < float(share) <= 1
+    ):
+        raise InputError(
+            "a share of adopters is above 0 and at most 1, with their action, as in "
+            f"{{'share': 0.9, 'action': 'B'}}: {until!r:.60}"
+        )
+    action = until["action"]
+    actions = np.array(states.map_labels(lambda labels: _find(labels, action)), np.int32)
+    needed = math.ceil(float(share) * states.players * (1 - RELATIVE_TOLERANCE))
+    if (able := int(states.sizes[actions >= 0].sum())) < needed:
+        raise InputError(f"that share is {needed:,} players, and {able:,} have {action!r:.40}")
+    name = f"a share of {format_number(float(share))} on {format_label(action)}"
+    return Stopping(name, adopted=states.by_mover(actions), adopters=needed)
+
+
+def _find(labels: StateSpace, action: object) -> int:
+    """On a command line an action is text, whatever the labels are."""
+    index = labels.find(action)
+    if index is None and isinstance(action, str):
+        index = next((k for k, label in enumerate(labels) if format_label(label) == action), None)
+    return -1 if index is None else index
 
 
 def _at_states(until: Any, model: Model) -> Stopping:

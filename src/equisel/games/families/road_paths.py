@@ -108,11 +108,9 @@ def _prices(
 
 def _floats(cost: Cost, load: int, road: Any) -> Floats:
     row = load_row(cost, load, "costs", road)
-    return (
-        row
-        if isinstance(row, np.ndarray)
-        else np.array([float(read_number(x, "costs")) for x in row])
-    )
+    if isinstance(row, np.ndarray):
+        return row
+    return np.array([float(read_number(x, "costs")) for x in row])
 
 
 def _no_road(ends: tuple[Place, Place], zones: set[Place]) -> InputError:

@@ -7,7 +7,6 @@ action for nothing once it is a best reply. Shortest paths on those counts are f
 
 import heapq
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +16,6 @@ from equisel.process.conventions.replies import Need
 # In entries of an array looked at. A call into NumPy takes as long as `_OVERHEAD` of them.
 _MOST_WORK = 2**30
 _OVERHEAD = 2**13
-
-
-class Escape(NamedTuple):
-    costs: Floats
-    """A lower bound for each goal."""
-    lengths: set[int]
-    """How many times in a row the cheapest paths make one mistake."""
 
 
 class Unforgetting:
@@ -66,10 +58,11 @@ class Unforgetting:
                 most = max(most, int(rows[:, others].min(axis=1, initial=self.sample).max()))
         return most + 1
 
-    def escape(self, start: Ints, goals: Ints, known: Floats) -> Escape:
+    def escape(self, start: Ints, goals: Ints, known: Floats) -> tuple[Floats, set[int]]:
         """By Dijkstra's algorithm, as far as the `known` cost of each goal, which none exceeds.
 
-        If it is cut short, the cost that it has reached bounds what is left.
+        Returns a lower bound for each goal, and how many times in a row the cheapest paths make
+        one mistake. If it is cut short, the cost that it has reached bounds what is left.
         """
         costs = known.copy()
         lengths = set[int]()
@@ -98,7 +91,7 @@ class Unforgetting:
                 if total < queued.get(after, np.inf):
                     queued[after] = total
                     heapq.heappush(queue, (total, after, used | set(extra.tolist())))
-        return Escape(np.minimum(costs, queue[0][0]) if queue else costs, lengths)
+        return np.minimum(costs, queue[0][0]) if queue else costs, lengths
 
 
 def _minimal(rows: Ints) -> Iterator[Ints]:

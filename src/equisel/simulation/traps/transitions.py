@@ -129,16 +129,15 @@ def transitions_of(plan: Plan, dynamics: Dynamics, goal: Goal) -> Transitions | 
     if not isinstance(model, GameModel):
         return None
     game = model.game
-    rule = model.rule
     if dynamics.moves_singly():
         if most_moves(dynamics.play) * len(game.shape) > _MOST_ROW_BYTES:
             return None
         return PlayTransitions(model, dynamics, goal, plan.betas(0)[0])
-    if not isinstance(rule, RevisionRule) or game.states.size > _MOST_LISTED_STATES:
+    if not isinstance(model.rule, RevisionRule) or game.states.size > _MOST_LISTED_STATES:
         return None
     # Several revisers lead from each state to nearly all, so only a small game's moves are listed.
     try:
-        P = chain(game, rule).at(plan.schedule.temperatures(1)[0])
+        P = chain(game, model.rule).at(plan.schedule.temperatures(1)[0])
     except (InputError, TooLargeError):
         return None
     return MatrixTransitions(P, plan)
