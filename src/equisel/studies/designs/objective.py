@@ -1,7 +1,7 @@
 """That several games have one objective, and the optimum which they then share."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from equisel.errors import InputError
 from equisel.formatting import cut_short, format_label
 from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
-from equisel.markov.states import State, StateSpace
+from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.budget import allowed_seconds
 from equisel.optimisation.optimum import reachable
@@ -37,7 +37,7 @@ def yardsticks(games: Mapping[str, Game], start: State, setting: Setting) -> dic
         optima = [best.state for best in found.values()]
         for name, game in others:
             welfares = welfares_at(model, optima), welfares_at(game, optima)
-            _require_equal(_format_pair(first, name), optima, *welfares)
+            _require_equal(_format_pair(first, name), optima.__getitem__, *welfares)
     return {name: replace(found[leader_of[name]], game=game) for name, game in designs.items()}
 
 
@@ -61,10 +61,9 @@ def _read_designs(
             raise InputError(f"{pair} start from different states; give one start for all")
         if _are_listed_alike(studied[first], studied[name]):
             welfares = studied[first].welfares(), studied[name].welfares()
-            _require_equal(pair, studied[first].states, *welfares)
+            _require_equal(pair, studied[first].states.__getitem__, *welfares)
         else:
-            probes = model.states.decode(list(_probes(model)))
-            _require_equal(pair, probes, welfares_at(model, probes), welfares_at(game, probes))
+            _require_equal_at(pair, model, game, list(_probes(model)))
     return studied
 
 
@@ -115,12 +114,18 @@ def _format_pair(one: str, other: str) -> str:
     return f"the designs {one!r:.40} and {other!r:.40}"
 
 
+def _require_equal_at(pair: str, one: Game, other: Game, vectors: list[Ints]) -> None:
+    """Only a state that differs is decoded, which is slow with many players."""
+    ours, theirs = (x.welfare_scale.value(welfare_ticks(x, vectors)) for x in (one, other))
+    _require_equal(pair, lambda place: one.states.decode([vectors[place]])[0], ours, theirs)
+
+
 def _require_equal(
-    pair: str, states: StateSpace | list[State], ours: Floats, theirs: Floats
+    pair: str, state_at: Callable[[int], State], ours: Floats, theirs: Floats
 ) -> None:
     slack = _ROUNDING * np.maximum(np.abs(ours), np.median(np.abs(ours)))
     for place in np.flatnonzero(np.abs(ours - theirs) > slack)[:1].tolist():
         raise InputError(
-            f"{pair} do not have one objective: at {cut_short(format_label(states[place]), 48)} "
+            f"{pair} do not have one objective: at {cut_short(format_label(state_at(place)), 48)} "
             f"their welfares are {ours[place] + 0:.15g} and {theirs[place] + 0:.15g}. {_ADVICE}"
         )
