@@ -53,6 +53,16 @@ def test_estimates_cover_the_truth(unlisted):
             assert value <= 2 * estimate.high - estimate.value, name
 
 
+def test_a_longer_way_never_takes_less_time(unlisted):
+    # Here 99% of the way is all of it, so only luck tells the two medians apart.
+    game = es.example("three-radii")
+    for seed in range(4):
+        for outcome in unlisted(game, T=1.5, brief=True, seed=seed)[0].outcomes:
+            times = [outcome.measures()[f"median_time_to_{x}"] for x in (90, 99, "optimum")]
+            assert times[0].value <= times[1].value <= times[2].value
+            assert all(time.low <= time.value <= time.high for time in times)
+
+
 def test_a_poor_temperature_is_named_with_a_better_one(unlisted):
     comparison, words = unlisted(TRAPPED, "log-linear", T=0.5, horizon=200)
     assert "Temperature 0.5 is a poor one" in words

@@ -1,11 +1,14 @@
 """The figures of a comparison that could not be solved for, estimated from its runs."""
 
+import math
 from collections import Counter
 from dataclasses import fields, replace
+from itertools import accumulate
 from typing import cast
 
 import numpy as np
 
+from equisel.estimate import Estimate
 from equisel.formatting import format_count, format_number
 from equisel.simulation.intervals import chance_of_one_seen, mean_time, proportion_of
 from equisel.studies.comparing.outcome import MOST_LISTED, FirstEquilibrium, Outcome, Passage
@@ -79,7 +82,8 @@ def _with_rest(outcome: Outcome, sample: Sample, noiseless: Sample | None) -> Ou
 
 
 def _with_the_way(outcome: Outcome, samples: dict[float, Sample]) -> Outcome:
-    medians = {share: median_time(sample, share) for share, sample in samples.items()}
+    each = (median_time(sample, share) for share, sample in samples.items())
+    medians = dict(zip(samples, accumulate(each, _no_sooner), strict=True))
     return replace(
         outcome,
         median_time_to_90=medians.get(0.9),
@@ -87,6 +91,21 @@ def _with_the_way(outcome: Outcome, samples: dict[float, Sample]) -> Outcome:
         median_time_to_optimum=medians[1.0],
         time_to_optimum=mean_time(samples[1.0].steps, arrived(samples[1.0], 1.0)),
     )
+
+
+def _no_sooner(shorter: Estimate, longer: Estimate) -> Estimate:
+    """The time for a longer way, whose own runs may by luck have been the quicker.
+
+    The interval only widens, unless it has no upper end. Then either lower end serves, since each
+    is wrong with chance 2.5% at most.
+    """
+    if longer.value < shorter.value:
+        high = max(shorter.ends[1], longer.ends[1])
+        is_bound = shorter.lower_bound or longer.lower_bound
+        longer = replace(longer, value=shorter.value, high=high, lower_bound=is_bound)
+    if longer.high == math.inf:
+        longer = replace(longer, low=max(shorter.ends[0], longer.ends[0]))
+    return longer
 
 
 def _with_horizon(outcome: Outcome, sample: Sample, to_optimum: Sample | None) -> Outcome:
