@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import equisel as es
+from equisel.optimisation import solve
 from equisel.studies.designs import prices
 from equisel.studies.designs.smoothness import equilibrium_floor
 from equisel.studies.yardstick import yardstick_of
@@ -113,6 +114,18 @@ def test_designs_for_a_crowd_are_compared_exactly_on_its_counts():
     assert (comparison.exact, comparison.ranking) == (True, ["marginal", "None"])
     assert comparison["None"].price_of_anarchy.low == pytest.approx(720 / best)
     assert comparison["marginal"].stable_welfares == ((-best, -best),)
+
+
+def test_an_optimum_that_is_also_stable_is_solved_for_once(monkeypatch):
+    solved = []
+    unlisted = solve._without_listing
+    monkeypatch.setattr(solve, "_without_listing", lambda x: solved.append(x.of) or unlisted(x))
+    choices = [[[site], [site + 1]] for site in range(30)]
+    with es.patience(1):
+        comparison = es.compare(designs(choices, range(1, 32)), "log-linear", 1, 5, brief=True)
+    # Only equal shares have a potential of their own.
+    assert solved == ["welfare", "potential"]
+    assert comparison["marginal"][0].stable == [(1,) * 30]
 
 
 def random_game(seed):

@@ -6,7 +6,6 @@ from concurrent.futures import Executor
 from equisel.errors import InputError
 from equisel.games.game import Game
 from equisel.markov.states import State
-from equisel.numerics.budget import allowed_seconds
 from equisel.rules.names import Rules
 from equisel.studies.comparing.compare import compare_rules
 from equisel.studies.comparing.result import Comparison
@@ -14,11 +13,10 @@ from equisel.studies.designs.compare import compare_designs
 from equisel.studies.designs.objective import yardsticks
 from equisel.studies.designs.result import DesignComparison
 from equisel.studies.designs.tune import DesignTuning, tune_designs
-from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, counted, read_setting, starting_at
+from equisel.studies.setting import read_setting
 from equisel.studies.tuning.candidate import Goal
 from equisel.studies.tuning.result import Tuning
 from equisel.studies.tuning.tune import tune_rules
-from equisel.studies.yardstick import yardstick_of
 from equisel.validation import Seed, temperature_of, whole_number
 
 
@@ -80,8 +78,8 @@ def compare(
     T = None if T is None and eps is None else temperature_of(T, eps)
     steps = None if horizon is None else whole_number(horizon, "the horizon")
     if isinstance(game, Mapping):
-        return compare_designs(yardsticks(game, start, setting), setting, T, steps, brief)
-    return compare_rules(counted(starting_at(game, start), setting.rules), setting, T, steps, brief)
+        return compare_designs(yardsticks(game, start, setting, True), setting, T, steps, brief)
+    return compare_rules(yardsticks({"": game}, start, setting, True)[""], setting, T, steps, brief)
 
 
 def tune(
@@ -138,7 +136,5 @@ def tune(
         raise InputError(f"the objective must be 'optimal' or 'welfare', not {objective!r}")
     goal = Goal(whole_number(horizon, "the horizon", 1), objective, cooling)
     if isinstance(game, Mapping):
-        return tune_designs(yardsticks(game, start, setting), setting, goal)
-    game = counted(starting_at(game, start), setting.rules)
-    best = yardstick_of(game, OPTIMUM_SHARE * allowed_seconds(PATIENCE), setting.seed)
-    return tune_rules(best, setting, goal)
+        return tune_designs(yardsticks(game, start, setting, False), setting, goal)
+    return tune_rules(yardsticks({"": game}, start, setting, False)[""], setting, goal)

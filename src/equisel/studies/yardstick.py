@@ -20,7 +20,8 @@ from equisel.markov.states import State
 from equisel.numerics.arrays import Bools, Floats, Ints
 from equisel.numerics.budget import patience
 from equisel.numerics.ticks import RELATIVE_TOLERANCE
-from equisel.optimisation.optimum import Optimum, optimum, reachable
+from equisel.optimisation.maximisers import Maximisers, maximisers
+from equisel.optimisation.optimum import optimum, reachable
 from equisel.optimisation.reach import allowed_mask, reach
 from equisel.simulation.intervals import Bounds
 from equisel.studies.setting import can_list
@@ -39,10 +40,8 @@ class Yardstick:
     bound: float
     """No state within reach has more welfare."""
     proved: bool
-
-    @staticmethod
-    def of(game: Game, found: Optimum) -> "Yardstick":
-        return Yardstick(game, found.state, found.value, found.bound, found.proved)
+    maximisers: Maximisers | None = None
+    """All the best states, where those were sought too."""
 
     @cached_property
     def restricted(self) -> bool:
@@ -173,14 +172,16 @@ def format_about(number: float) -> str:
     return format_number(float(f"{number:.3g}"), 9)
 
 
-def yardstick_of(game: Game, seconds: float, seed: int) -> Yardstick:
-    """`seconds` is the budget for the optimum of a game that cannot be listed."""
+def yardstick_of(game: Game, seconds: float, seed: int, counting: bool = False) -> Yardstick:
+    """For a game that cannot be listed, `seconds` is the budget, and `counting` seeks all ties."""
     if can_list(game):
         welfares = _welfares_in_reach(game)
         best = float(welfares.max())
         return Yardstick(game, game.states[int(welfares.argmax())], best, best, True)
     with patience(seconds):
-        return Yardstick.of(game, optimum(game, start=game.start, seed=seed))
+        top = maximisers(game, "welfare", game.start, seed) if counting else None
+        found = top.optimum if top else optimum(game, start=game.start, seed=seed)
+    return Yardstick(game, found.state, found.value, found.bound, found.proved, top)
 
 
 def welfare_ticks(game: Game, vectors: Iterable[Ints]) -> Floats:

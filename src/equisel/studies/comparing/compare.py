@@ -10,7 +10,11 @@ from equisel.studies.comparing.result import Comparison
 from equisel.studies.comparing.sampling import RuleRuns, Wanted, make_runs
 from equisel.studies.comparing.simulated import with_estimates
 from equisel.studies.comparing.solved import with_solved_figures
-from equisel.studies.comparing.zero_noise import best_states, with_maximisers, with_zero_noise
+from equisel.studies.comparing.zero_noise import (
+    potential_maximisers,
+    with_maximisers,
+    with_zero_noise,
+)
 from equisel.studies.defaults import choose_horizon, choose_temperature
 from equisel.studies.setting import (
     OPTIMUM_SHARE,
@@ -32,20 +36,16 @@ _SOLVE_SHARE = 1 / 3
 
 
 def compare_rules(
-    game: Game,
-    setting: Setting,
-    T: float | None,
-    horizon: int | None,
-    brief: bool,
-    known: Yardstick | None = None,
+    yardstick: Yardstick, setting: Setting, T: float | None, horizon: int | None, brief: bool
 ) -> Comparison:
-    """`compare` for one game. `known` is its yardstick, where that has been found already."""
+    """`compare` for the yardstick's game."""
+    game = yardstick.game
     rules = setting.rules
     seed = setting.seed
     seconds = allowed_seconds(PATIENCE)
     chains = [listed_chain(game, rule) for rule in rules]
     temperature = choose_temperature(game, rules, chains) if T is None else T
-    yardstick, top = best_states(game, rules, OPTIMUM_SHARE * seconds, seed, known)
+    top = potential_maximisers(yardstick, setting, OPTIMUM_SHARE * seconds)
 
     def solve(outcome: Outcome) -> Outcome:
         outcome = with_solved_figures(outcome, yardstick, temperature, horizon)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from equisel.errors import InputError, TooLargeError
 from equisel.games.game import Game
 from equisel.games.noise import is_noisy
-from equisel.games.structure import Structure
+from equisel.games.structure import Objective
 from equisel.markov.reachable_part import reachable_part
 from equisel.markov.zero_noise.hierarchy import hierarchy
 from equisel.markov.zero_noise.stability import stability
@@ -19,10 +19,11 @@ from equisel.rules.imitation import ImitationRule
 from equisel.rules.memory import MemoryRule
 from equisel.rules.rule import Rule
 from equisel.studies.comparing.outcome import Outcome
-from equisel.studies.setting import can_list
-from equisel.studies.yardstick import Yardstick, yardstick_of
+from equisel.studies.setting import Setting, can_list
+from equisel.studies.yardstick import Yardstick
 
 _TRAPS = 10
+_OBJECTIVES: tuple[Objective, ...] = "welfare", "potential"
 
 
 def with_zero_noise(outcome: Outcome, game: Game) -> Outcome:
@@ -57,30 +58,33 @@ def with_maximisers(outcome: Outcome, game: Game, top: Maximisers | None) -> Out
     )
 
 
-def best_states(
-    game: Game, rules: Sequence[Rule], seconds: float, seed: int, known: Yardstick | None
-) -> tuple[Yardstick, Maximisers | None]:
-    """The optimum and, past listing, the potential's maximisers. `seconds` is for each."""
-    if can_list(game) or not any(_selects_maximisers(game, rule) for rule in rules):
-        return known or yardstick_of(game, seconds, seed), None
-    free = game.unconstrained()
-    welfare = free.structure("welfare")
-    potential = free.structure("potential")
-    with patience(seconds):
-        if potential is not None and _are_equal(free, welfare, potential):
-            top = maximisers(game, "potential", game.start, seed)
-            return known or Yardstick.of(game, top.optimum), top
-        yardstick = known or yardstick_of(game, seconds, seed)
-        # A potential is seldom easier than the welfare, unless it alone has a structure.
-        if yardstick.proved or (welfare is None and potential is not None):
-            return yardstick, maximisers(game, "potential", game.start, seed)
-    return yardstick, None
+def selects_optima(game: Game, rules: Sequence[Rule]) -> bool:
+    """Whether, past listing, one search finds both the optimum and some rule's stable states."""
+    if not _needs_maximisers(game, rules) or game.welfare_scale != game.scale:
+        return False
+    welfare, potential = map(game.unconstrained().structure, _OBJECTIVES)
+    return potential is not None and pickle.dumps(welfare) == pickle.dumps(potential)
+
+
+def potential_maximisers(best: Yardstick, setting: Setting, seconds: float) -> Maximisers | None:
+    """Where they are stable past listing, and there is hope of a proof."""
+    game = best.game
+    if selects_optima(game, setting.rules):
+        return best.maximisers
+    if not _needs_maximisers(game, setting.rules):
+        return None
+    welfare, potential = map(game.unconstrained().structure, _OBJECTIVES)
+    # A potential is seldom easier than the welfare, unless it alone has a structure.
+    if best.proved or (welfare is None and potential is not None):
+        with patience(seconds):
+            return maximisers(game, "potential", game.start, setting.seed)
+    return None
+
+
+def _needs_maximisers(game: Game, rules: Sequence[Rule]) -> bool:
+    return not can_list(game) and any(_selects_maximisers(game, rule) for rule in rules)
 
 
 def _selects_maximisers(game: Game, rule: Rule) -> bool:
     """Errors in the payoffs stay as the temperature falls, so they select nothing."""
     return not is_noisy(game) and selects_maximisers(game, rule, game.start)
-
-
-def _are_equal(game: Game, welfare: Structure | None, potential: Structure) -> bool:
-    return game.welfare_scale == game.scale and pickle.dumps(welfare) == pickle.dumps(potential)

@@ -28,7 +28,7 @@ def compare_designs(
 
     def compare_at(best: Yardstick, T: float | None) -> Comparison:
         with patience(each):
-            return compare_rules(best.game, setting, T, steps, brief, best)
+            return compare_rules(best, setting, T, steps, brief)
 
     comparisons = {name: compare_at(best, T) for name, best in known.items()}
     coldest = min(comparison.T for comparison in comparisons.values())

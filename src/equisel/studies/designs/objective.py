@@ -15,6 +15,7 @@ from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.budget import allowed_seconds
 from equisel.optimisation.optimum import reachable
 from equisel.rules.rule import Rule
+from equisel.studies.comparing.zero_noise import selects_optima
 from equisel.studies.setting import OPTIMUM_SHARE, PATIENCE, Setting, can_list, counted, starting_at
 from equisel.studies.yardstick import Yardstick, welfare_ticks, yardstick_of
 
@@ -25,13 +26,23 @@ _ROUNDING = 1e-12
 _ADVICE = "Give them one, with game.with_welfare(objective)"
 
 
-def yardsticks(games: Mapping[str, Game], start: State, setting: Setting) -> dict[str, Yardstick]:
-    """One optimum serves all the designs that declare the same welfare, and reach as far."""
+def yardsticks(
+    games: Mapping[str, Game], start: State, setting: Setting, with_stable: bool
+) -> dict[str, Yardstick]:
+    """One optimum serves all the designs that declare the same welfare, and reach as far.
+
+    `with_stable` seeks all the optima at once, where they are the stable states of some design.
+    """
     designs = _read_designs(games, setting.rules, start)
     leaders: dict[bytes, str] = {}
     leader_of = {name: leaders.setdefault(_problem(game), name) for name, game in designs.items()}
     seconds = OPTIMUM_SHARE * allowed_seconds(PATIENCE) / len(leaders)
-    found = {x: yardstick_of(designs[x], seconds, setting.seed) for x in leaders.values()}
+    counting = {
+        leader_of[x] for x in designs if with_stable and selects_optima(designs[x], setting.rules)
+    }
+    found = {
+        x: yardstick_of(designs[x], seconds, setting.seed, x in counting) for x in leaders.values()
+    }
     if len(found) > 1:
         (first, model), *others = designs.items()
         optima = [best.state for best in found.values()]
