@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import equisel as es
+from equisel.numerics.budget import allowed_seconds
 from equisel.studies import setting
 from equisel.studies.tuning import exact as tune_exact
 from tests.literal import next_profile_law
@@ -87,6 +88,27 @@ def test_a_chance_past_the_range_of_floats_is_tuned_by_its_logarithm():
 def test_a_horizon_past_the_budget_is_refused_with_the_patience_it_needs():
     with pytest.raises(es.TooLargeError, match=r"would take about .* es.patience"):
         es.tune(es.example("torus"), horizon=1e10)
+
+
+@pytest.mark.parametrize(("horizon", "cooling"), [(60, True), (10**6, False)])
+def test_the_solves_of_an_exact_search_share_the_patience(horizon, cooling, monkeypatch):
+    allowed = []
+
+    def watched(solve):
+        def call(*arguments):
+            found = solve(*arguments)
+            allowed.append(allowed_seconds())
+            return found
+
+        return call
+
+    for name in ("evolve", "expectations", "stationary"):
+        monkeypatch.setattr(tune_exact, name, watched(getattr(tune_exact, name)))
+    game = es.example("three-radii")
+    with es.patience(1):
+        tuning = es.tune(game, "log-linear", horizon=horizon, cooling=cooling)
+    assert tuning.exact
+    assert 0.5 < sum(allowed) <= 1
 
 
 def test_the_coarse_search_follows_a_peak_past_its_grid(monkeypatch):

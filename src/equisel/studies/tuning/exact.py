@@ -2,7 +2,9 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +17,7 @@ from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.finite_noise.stepping import evolve
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.schedules import Geometric
+from equisel.numerics.budget import allowed_seconds, patience
 from equisel.rules.rule import Rule
 from equisel.studies.side_by_side import side_by_side
 from equisel.studies.tuning.candidate import STAGES, Candidate, Goal
@@ -24,68 +27,121 @@ from equisel.studies.yardstick import UNDERFLOW, Yardstick
 _SMALL_CHAIN = 20_000
 _PEAKS_REFINED = 3
 _WIDENINGS = 4
+# The most temperatures tried off a fine grid and off a coarse one, and the most schedules.
+_FINE_EXTRAS = 80
+_COARSE_EXTRAS = 16
+_SCHEDULES = 44
+# Seconds for each move to set a chain to a temperature.
+_BUILD_TERM = 3e-8
 _ROUNDING = 1e-12
 # The score of a chance of zero. It is finite, so that the optimisers can subtract it.
 _IMPOSSIBLE = -1e100
 
 
+class _Objective:
+    """The exact value of the goal under any noise."""
+
+    def __init__(self, yardstick: Yardstick, rule: Rule, chain: Chain, goal: Goal) -> None:
+        self.best = yardstick
+        self.rule = rule
+        self.chain = chain
+        self.horizon = goal.horizon
+        self.is_chance = goal.objective == "optimal"
+        self.values = yardstick.mask.astype(float) if self.is_chance else yardstick.game.welfares()
+        self.first_law = chain.states.law(yardstick.game.start)
+
+    def allowing(self, seconds: float) -> AbstractContextManager[None]:
+        """The patience for one solve, if that and setting up its chain may take `seconds`."""
+        seconds -= _BUILD_TERM * len(self.chain.graph.targets)
+        if seconds <= 0:
+            raise TooLargeError("an exact search would take too long")
+        return patience(seconds)
+
+    def judge(self, noise: float | Geometric, last: MarkovChain | None = None) -> Candidate:
+        """`last` is the chain at the last temperature, where that is at hand."""
+        chain = self.chain
+        law = self.first_law
+        *earlier, (temperature, steps) = _stretches(noise, self.horizon)
+        for hotter, length in earlier:
+            (law,) = evolve(chain.at(hotter), law, [length], True, None)
+        (mean,) = expectations(last or chain.at(temperature), law / law.sum(), [steps], self.values)
+        if self.is_chance and mean < UNDERFLOW:
+            return Candidate(self.rule, noise, self.best.tiny_chance_at(chain, self.horizon, noise))
+        return Candidate(self.rule, noise, Estimate(float(mean)))
+
+    def score(self, candidate: Candidate) -> float:
+        """Chances go by their logarithm, since all of them may be past the range of floats."""
+        return max(candidate.measure.log, _IMPOSSIBLE) if self.is_chance else candidate.value
+
+    def rounding(self, tried: Iterable[Candidate]) -> float:
+        """Scores that are this close are level."""
+        size = min(float(np.ptp(self.values)), max(abs(x.value) for x in tried))
+        return _ROUNDING * (1.0 if self.is_chance else size)
+
+
 def tune_exactly(
     yardstick: Yardstick, rule: Rule, chain: Chain, goal: Goal, threads: int | None
 ) -> RuleTuning:
-    game = yardstick.game
-    horizon = goal.horizon
-    is_chance = goal.objective == "optimal"
-    values = yardstick.mask.astype(float) if is_chance else game.welfares()
+    """The patience is divided among all the solves, and one that needs more ends the search."""
+    objective = _Objective(yardstick, rule, chain, goal)
+    cools = goal.cooling and goal.horizon > 1
+    seconds = allowed_seconds() / (1 + cools)
+    is_small = len(chain.graph.costs) <= _SMALL_CHAIN
+    tuned = None
+    if is_small:
+        with suppress(TooLargeError):
+            tuned = _best_constant(objective, True, seconds, threads)
+    tuned = tuned or _best_constant(objective, False, seconds, threads)
+    if cools:
+        with objective.allowing(seconds / (_SCHEDULES * STAGES)):
+            cooled = _best_cooling(
+                objective, tuned.constant, _temperatures(chain, goal.horizon, is_small)
+            )
+        if objective.score(cooled) > objective.score(tuned.best) + objective.rounding(tuned.tried):
+            return replace(tuned, best=cooled)
+    return tuned
+
+
+def _best_constant(
+    objective: _Objective, is_fine: bool, seconds: float, threads: int | None
+) -> RuleTuning:
+    chain = objective.chain
+    grid = _temperatures(chain, objective.horizon, is_fine)
+    first = [0.0, math.inf, *grid]
+    most = len(first) + (_FINE_EXTRAS if is_fine else _COARSE_EXTRAS)
+    # A stationary law gets half as much as a law at the horizon.
+    each = seconds / (most + len(first) / 2)
     tried: dict[float, Candidate] = {}
     means: dict[float, float] = {}
     refusals: list[float] = []
 
-    def judged(noise: float | Geometric, last: MarkovChain | None = None) -> Candidate:
-        """`last` is the chain at the last temperature, where that is at hand."""
-        law = chain.states.law(game.start)
-        *earlier, (temperature, steps) = _stretches(noise, horizon)
-        for hotter, length in earlier:
-            (law,) = evolve(chain.at(hotter), law, [length], True, None)
-        (mean,) = expectations(last or chain.at(temperature), law / law.sum(), [steps], values)
-        if is_chance and mean < UNDERFLOW:
-            return Candidate(rule, noise, yardstick.tiny_chance_at(chain, horizon, noise))
-        return Candidate(rule, noise, Estimate(float(mean)))
-
-    def score(candidate: Candidate) -> float:
-        """Chances go by their logarithm, since all of them may be past the range of floats."""
-        return max(candidate.measure.log, _IMPOSSIBLE) if is_chance else candidate.value
-
     def try_on_grid(temperature: float) -> None:
         P = chain.at(temperature)
-        tried[temperature] = judged(temperature, P)
+        tried[temperature] = objective.judge(temperature, P)
         if temperature > 0 and not refusals:
             try:
-                masses = np.asarray(stationary(P, P.states.law(game.start)))
-                means[temperature] = float(masses @ values / masses.sum())
+                with patience(each / 2):
+                    masses = np.asarray(stationary(P, objective.first_law))
+                means[temperature] = float(masses @ objective.values / masses.sum())
             except TooLargeError:
                 refusals.append(temperature)
 
     def score_at(temperature: float) -> float:
-        if temperature not in tried:
-            tried[temperature] = judged(temperature)
-        return score(tried[temperature])
+        if temperature not in tried and len(tried) < most:
+            tried[temperature] = objective.judge(temperature)
+        return objective.score(tried[temperature]) if temperature in tried else _IMPOSSIBLE
 
-    grid = _temperatures(chain, horizon)
-    first = [0.0, math.inf, *grid]
-    side_by_side(try_on_grid, first, [chain] * len(first), f"Tuning {rule.name}", threads)
-    size = min(float(np.ptp(values)), max(abs(x.value) for x in tried.values()))
-    flat = _ROUNDING * (1.0 if is_chance else size)
-    searched = _widened(score_at, grid, flat)
-    _refine_peaks(score_at, searched, flat, 1e-5 if _is_small(chain) else 1e-2)
+    with objective.allowing(each):
+        side_by_side(
+            try_on_grid, first, [chain] * len(first), f"Tuning {objective.rule.name}", threads
+        )
+        flat = objective.rounding(tried.values())
+        _refine_peaks(score_at, _widened(score_at, grid, flat), flat, 1e-5 if is_fine else 1e-2)
     long_run = None if refusals else tried[_long_run_temperature(means)]
-
     ascending = tuple(tried[temperature] for temperature in sorted(tried))
-    top = max(map(score, ascending))
-    best = constant = next(x for x in ascending if score(x) >= top - flat / 100)
-    if goal.cooling and horizon > 1:
-        cooled = _best_cooling(judged, score, constant, grid)
-        best = cooled if score(cooled) > score(constant) + flat else constant
-    return RuleTuning(best, constant, long_run, ascending)
+    top = max(map(objective.score, ascending))
+    best = next(x for x in ascending if objective.score(x) >= top - flat / 100)
+    return RuleTuning(best, best, long_run, ascending)
 
 
 def _stretches(noise: float | Geometric, horizon: int) -> list[tuple[float, int]]:
@@ -98,20 +154,16 @@ def _stretches(noise: float | Geometric, horizon: int) -> list[tuple[float, int]
     return list(zip(noise.temperatures(stages).tolist(), lengths, strict=True))
 
 
-def _is_small(chain: Chain) -> bool:
-    return len(chain.graph.costs) <= _SMALL_CHAIN
-
-
-def _temperatures(chain: Chain, horizon: int) -> list[float]:
+def _temperatures(chain: Chain, horizon: int, is_fine: bool) -> list[float]:
     """From where the cheapest mistake is hardly ever made by the horizon, to where play is all but
     random."""
     costs = chain.graph.scale.value(chain.graph.costs[chain.graph.costs > 0])
     if not costs.size:
         return [1.0]
-    cheapest = costs.min() if _is_small(chain) else np.quantile(costs, 1e-3)
-    low = cheapest / (math.log(horizon + 1) + (25 if _is_small(chain) else 5))
-    high = costs.max() * (1000 if _is_small(chain) else 2)
-    per_decade = 12 if _is_small(chain) else 4
+    cheapest = costs.min() if is_fine else np.quantile(costs, 1e-3)
+    low = cheapest / (math.log(horizon + 1) + (25 if is_fine else 5))
+    high = costs.max() * (1000 if is_fine else 2)
+    per_decade = 12 if is_fine else 4
     return np.geomspace(low, high, 2 + int(per_decade * math.log10(high / low))).tolist()
 
 
@@ -157,12 +209,7 @@ def _long_run_temperature(means: dict[float, float]) -> float:
     return max(T for T, mean in means.items() if mean >= best - 0.01 * (best - worst))
 
 
-def _best_cooling(
-    judged: Callable[[Geometric], Candidate],
-    score: Callable[[Candidate], float],
-    constant: Candidate,
-    grid: list[float],
-) -> Candidate:
+def _best_cooling(objective: _Objective, constant: Candidate, grid: list[float]) -> Candidate:
     """A simplex search over the first and the last temperature, from the best of a few."""
     from scipy.optimize import minimize
 
@@ -171,8 +218,8 @@ def _best_cooling(
     @functools.cache
     def loss(log_first: float, log_last: float) -> float:
         cold, hot = sorted([log_first, log_last])
-        found.append(judged(Geometric(math.exp(hot), math.exp(cold), STAGES)))
-        return -score(found[-1])
+        found.append(objective.judge(Geometric(math.exp(hot), math.exp(cold), STAGES)))
+        return -objective.score(found[-1])
 
     middle = math.log(np.clip(constant.T, grid[len(grid) // 6], grid[len(grid) // 2]))
     seeds = [(middle + up, middle - down) for up in (0.3, 1.2) for down in (0.3, 1.2)]
@@ -186,7 +233,7 @@ def _best_cooling(
             "initial_simplex": origin + np.array([[0, 0], [0.4, 0], [0, -0.4]]),
             "xatol": 0.02,
             "fatol": math.inf,
-            "maxfev": 40,
+            "maxfev": _SCHEDULES - len(seeds),
         },
     )
-    return max(found, key=score)
+    return max(found, key=objective.score)

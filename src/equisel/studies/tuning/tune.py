@@ -20,16 +20,13 @@ from equisel.studies.tuning.simulated import (
 )
 from equisel.studies.yardstick import Yardstick
 
-# An exact search solves the chain some tens of times.
-_SOLVES = 30
-
 
 def tune_rules(yardstick: Yardstick, setting: Setting, goal: Goal) -> Tuning:
     """`tune` for the yardstick's game."""
     seconds = allowed_seconds(PATIENCE)
     solved = {}
     for rule in setting.rules:
-        with patience(seconds / _SOLVES), suppress(TooLargeError):
+        with patience(seconds / len(setting.rules)), suppress(TooLargeError):
             if chain := listed_chain(yardstick.game, rule):
                 solved[rule] = tune_exactly(yardstick, rule, chain, goal, setting.threads)
     tuned = list(solved.values())
