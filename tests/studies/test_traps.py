@@ -19,6 +19,18 @@ def test_a_trap_has_the_listed_depth_and_holding_time():
     assert trap.holds.value == pytest.approx(times[trap.state])
 
 
+def test_movers_in_a_network_are_named_by_their_nodes():
+    named = nx.relabel_nodes(PAIRS, dict(enumerate("abcd")))
+    game = es.games.network([[3, 0], [0, 2]], named).named("", (1, 1, 0, 0))
+    found = es.traps(game, "metropolis", T=0.1, horizon=100)
+    (trap,) = found.traps
+    nodes = ", ".join("ab"[player] for player in trap.escape.movers)
+    words = " ".join(str(found).split())
+    assert f"moves nodes {nodes}." in words
+    assert "but for node a on 1, not 0; node b" in words
+    assert f"by nodes {nodes}." in " ".join(str(trap.escape).split())
+
+
 def test_compare_names_the_trap_of_a_large_game():
     ring = es.games.network([[3, 0], [0, 2]], nx.cycle_graph(60)).named("", (1,) * 60)
     with es.patience(4):

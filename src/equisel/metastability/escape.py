@@ -9,7 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from equisel.formatting import cut_short, format_some, paragraph, plural
+from equisel.formatting import cut_short, format_label, format_some, paragraph, plural
 from equisel.games.game import Game
 from equisel.markov.chain import Chain, require_chain
 from equisel.markov.states import State, States
@@ -133,9 +133,8 @@ class Escape(Result):
             text += f" {MORE_PATIENCE} settle it."
         if len(self.path) > 1:
             text += f" The path has {plural(len(self.path) - 1, 'move')}"
-            movers = self.movers
-            who = format_some(map(str, movers[:_SHOWN_MOVERS]), len(movers))
-            text += f", by player{'s' * (len(movers) > 1)} {who}." if movers else "."
+            who = format_players(game_of_players(self.chain), self.movers, _SHOWN_MOVERS)
+            text += f", by {who}." if self.movers else "."
         shown = {"From": self.state} | ({"To": self.path[-1]} if self.path else {})
         lines = (
             f"{name + ':':5} {cut_short(self.chain.states.format(state), WIDEST_STATE)}"
@@ -148,6 +147,15 @@ class Escape(Result):
         names = "state", "has_targets", "low", "high", "proved", "steps", "movers", "peak"
         path = self.path if isinstance(self.path, list) else None
         return {name: getattr(self, name) for name in names} | {"path": path}
+
+
+def format_players(game: Game | None, players: list[int], most: int) -> str:
+    """Such as "players 3, 4"; or the nodes of a network, where they are not those numbers."""
+    names = [] if game is None else game.unconstrained().player_names()
+    has_names = any(name != number for number, name in enumerate(names))
+    shown = (format_label(names[player] if has_names else player) for player in players[:most])
+    noun = "node" if has_names else "player"
+    return f"{noun}{'s' * (len(players) > 1)} {format_some(shown, len(players))}"
 
 
 def escape(chain: Chain, state: State, targets: States | None = None) -> Escape:

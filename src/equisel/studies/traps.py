@@ -10,11 +10,11 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.estimate import Estimate
-from equisel.formatting import format_label, format_number, format_some, plural
+from equisel.formatting import format_label, format_number, plural
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.metastability.escape import Escape, escape
+from equisel.metastability.escape import Escape, escape, format_players
 from equisel.metastability.passage_time import passage_time
 from equisel.numerics.arrays import Ints
 from equisel.numerics.budget import patience
@@ -85,8 +85,8 @@ class Trap:
             steps = self.median_hold.format(3, 2)
             words.append(f"The median steps from it to a greater welfare are {steps}.")
         if way.movers:
-            who = format_some(map(str, way.movers[:_NAMED_PLAYERS]), len(way.movers))
-            words.append(f"The way out moves player{'s' * (len(way.movers) > 1)} {who}.")
+            who = format_players(best.game, way.movers, _NAMED_PLAYERS)
+            words.append(f"The way out moves {who}.")
         return " ".join(words)
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,7 +105,8 @@ def format_difference(best: Yardstick, state: State) -> str:
     if len(players) > _NAMED_PLAYERS:
         return f"it differs from a best state in {plural(len(players), 'player')}"
     changes = (
-        f"player {player} on {format_label(state[player])}, not {format_label(best.state[player])}"
+        f"{format_players(best.game, [player], 1)} on {format_label(state[player])}, "
+        f"not {format_label(best.state[player])}"
         for player in players
     )
     return f"it is a best state but for {'; '.join(changes)}" if players else ""
