@@ -40,6 +40,18 @@ def test_simulated_curves_follow_the_exact_ones(comparison, curve):
     assert (abs(truth - estimate.values) <= estimate.high - estimate.low)[shared].all()
 
 
+def test_a_line_too_long_to_solve_goes_on_past_the_time_to_the_optimum(monkeypatch):
+    comparison = es.compare(es.example("three-radii"), "log-linear", T=0.4)
+    (outcome,) = comparison.outcomes
+    monkeypatch.setattr(curves, "_SMALL_CHAIN", 0)
+    curve, spread = curves.welfare_over_time(comparison, outcome)
+    assert curve.times[-1] > outcome.time_to_optimum.value > 10 * outcome.time_to_nash.value
+    assert len(spread) == len(curve.times)
+    game = comparison.game
+    truth = es.expectations(outcome.played, game.start, curve.times, game.welfares())
+    assert (abs(truth - curve.values) <= curve.high - curve.low + 1e-9).all()
+
+
 def test_a_horizon_past_the_range_of_integers_is_drawn():
     game = es.games.common_payoff([[3, 0], [0, 2]])
     comparison = es.compare(game, "log-linear", T=0.05, horizon=1e30, start=(1, 1))

@@ -39,7 +39,11 @@ _LINE_RUNS = 200
 _POINT_RUNS = 12
 # The share of the comparison's patience that one simulated line may take.
 _LINE_SHARE = 1 / 60
+# Runs that go on to the optimum get the work of this many lines each, and most need far less.
+_LATE_LINES = 8
 _LONGEST_TIME = 1e60
+# A line goes on to this many times a mean time.
+_PAST = 5
 _INVERSE_TEMPERATURES = (0.2, 0.4, 0.7, 1, 1.5, 2)
 # Seconds for each move to build a chain at a new temperature, and to find a method for it.
 _SETUP_TERM = 3e-7
@@ -77,7 +81,28 @@ def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, 
         medians = [intervals.quantile_of(column, 0.5, bounds) for column in welfare.T]
         return _curve(runs.times, medians), welfare.std(axis=0)
 
-    return _either(outcome, solve, estimate)
+    early = _either(outcome, solve, estimate)
+    is_known = all(x.time_to_optimum and x.time_to_optimum.exact for x in comparison.outcomes)
+    last = _past(comparison, "time_to_optimum") if is_known and not comparison.horizon else 0
+    return _carried_on(comparison, outcome, *early, last) if last > _PAST * times[-1] else early
+
+
+def _carried_on(
+    comparison: Comparison, outcome: Outcome, curve: Curve, spread: Floats, last: float
+) -> tuple[Curve, Floats]:
+    """The mean welfare from there towards `last`, by runs that skip their waits in traps."""
+    trials = _trials(comparison)
+    times = _times(last)
+    each = _LATE_LINES * trials.seconds / _LINE_RUNS
+    seed = trials.new_seed()
+    runs = trials.run(outcome.rule, comparison.T, times[-1], _LINE_RUNS, seed, None, each, times)
+    is_late = (runs.times > curve.times[-1]) & (runs.times <= runs.steps.min())
+    if not is_late.any():
+        return curve, spread
+    welfare = runs.recorded["welfare"][:, is_late]
+    late = runs.times[is_late], *intervals.mean_interval(welfare, comparison.yardstick.bounds)
+    early = (curve.values if part is None else part for part in curve)
+    return Curve(*map(np.append, early, late)), np.append(spread, welfare.std(axis=0))
 
 
 def arrival_at_nash(comparison: Comparison, outcome: Outcome) -> Curve:
@@ -216,7 +241,7 @@ def _nash_span(comparison: Comparison) -> float:
 def _past(comparison: Comparison, figure: str) -> float:
     measures = (outcome.measures()[figure] for outcome in comparison.outcomes)
     means = [measure.value for measure in measures if measure and measure.log < math.inf]
-    return min(5 * max(means, default=0), _LONGEST_TIME)
+    return min(_PAST * max(means, default=0), _LONGEST_TIME)
 
 
 def _times(last: float) -> Floats:
