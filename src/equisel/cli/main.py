@@ -1,5 +1,7 @@
 """The ``equisel`` command."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -13,6 +15,9 @@ from equisel.cli.streams import refuse, safe_streams
 from equisel.errors import InputError, TooLargeError
 from equisel.io.overwriting import protecting_inputs
 from equisel.progress import listening
+
+_YOUNG_COLLECTIONS = 100
+"""Between full ones. Python's own 10 would make three while a command loads."""
 
 app = typer.Typer(
     help="Learning dynamics in games: where play ends up, by which path, and how long that takes.",
@@ -46,6 +51,10 @@ def _shared_options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Numba's objects live to the end, and each full search of them for garbage takes 0.1 s.
+        gc.set_threshold(*gc.get_threshold()[:2], _YOUNG_COLLECTIONS)
+        atexit.register(gc.freeze)
     with safe_streams(), listening(progress_bars):
         try:
             app(arguments, prog_name="equisel")
