@@ -74,7 +74,7 @@ def _read_long(text: str, reading: Reading, delimiter: str | None) -> Table | No
     if len(texts) != width or "" in texts[-1] or "---" in "".join(texts[-1]):
         return None
     codes = [frame[x].array.codes for x in frame]
-    cells = np.array(list(map(np.take, texts, codes))).T
+    cells = np.array([own[places] for own, places in zip(texts, codes, strict=True)]).T
     return replace(table, cells=cells, lines=np.arange(len(cells)) + 1, codes=codes)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,8 +103,9 @@ def _from_one_column(
         raise UnclearColumnsError(f"cannot tell whose result {table.headings([column])} is")
     if any(lines):
         sides = [x.groups() if x else (text, "") for x, text in zip(lines, texts, strict=True)]
-        scores = results.halved(np.array(sides, object)[indices].flat).numbers(_VERDICTS)
-        return played._replace(payoffs=scores, meaning="both scores")
+        firsts = played.rows[np.unique(indices, return_index=True)[1]]
+        scores = table.part(firsts, [column]).halved(chain(*sides)).numbers(_VERDICTS)
+        return played._replace(payoffs=scores[indices], meaning="both scores")
     own = results.numbers(_VERDICTS)
     kind = table.reading.kind
     is_score = kind == "symmetric" or re.fullmatch(f"{SCORES}|wins", measure_of(name))

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from equisel.errors import InputError
 from equisel.formatting import format_label, format_some
 from equisel.io.reading import Reading
-from equisel.io.text.labels import number_labels
-from equisel.io.text.numbers import plainly_spelled, read_floats, read_numbers
+from equisel.io.text.labels import number_labels, number_texts
+from equisel.io.text.numbers import Locate, plainly_spelled, read_floats, read_numbers
 from equisel.numerics.arrays import Longs
 
 Texts = NDArray[Any]
@@ -29,6 +29,7 @@ _ASIDE = re.compile(
 )
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _NAMED = 6
+_SAMPLE = 1000
 _NO_WORDS: Words = {}
 
 
@@ -170,30 +171,33 @@ class Table:
 
     def numbers(self, words: Words = _NO_WORDS, exact: bool = True) -> NDArray[Any]:
         """`exact` numbers are for payoffs and costs, whose ties count; the others are floats."""
-        texts = self.cells.ravel().tolist()
-        with suppress(InputError):
-            return self._parse(texts, exact)
+        cells = self.cells.ravel().tolist()
+        # Each text is read once, unless so few repeat that finding them would take longer.
+        if len(set(cells[:_SAMPLE])) > _SAMPLE / 2:
+            with suppress(InputError):
+                return self._parse(cells, self.locate, exact).reshape(self.cells.shape)
+        texts, indices = number_texts(cells)
         said = {x: words[text] for x, text in enumerate(map(str.lower, texts)) if text in words}
-        values = self._parse(["0" if x in said else text for x, text in enumerate(texts)], exact)
-        values.flat[list(said)] = list(said.values())
-        return values
+        plain = ["0" if x in said else text for x, text in enumerate(texts)]
+        values = self._parse(plain, lambda x: self.locate(cells.index(texts[x])), exact)
+        values[list(said)] = list(said.values())
+        return values[indices].reshape(self.cells.shape)
 
-    def _parse(self, texts: list[str], exact: bool) -> NDArray[Any]:
+    def _parse(self, texts: list[str], locate: Locate, exact: bool) -> NDArray[Any]:
         given = "\0".join(texts)
         joined = plainly_spelled(given)
         if "%" in joined:
             joined = re.sub(r"(?<=\d)\s?%(?=\0|$)", "e-2", joined)
-        grouping = "." if self._decimal_mark(texts, given) == "," else ","
+        grouping = "." if self._decimal_mark(texts, given, locate) == "," else ","
         grouped = _GROUPED[grouping].pattern + rf"([^{grouping}]\d+)?"
         for cell, text in enumerate(texts if grouping in given else ()):
             if grouping in text and not re.fullmatch(grouped, text):
-                raise InputError(f"{self.locate(cell)}: {text!r:.40} is not a number")
+                raise InputError(f"{locate(cell)}: {text!r:.40} is not a number")
         joined = joined.replace(grouping, "").replace(",", ".")
         read = read_numbers if exact else read_floats
-        plain = texts if joined == given else joined.split("\0")
-        return read(plain, self.locate).reshape(self.cells.shape)
+        return read(texts if joined == given else joined.split("\0"), locate)
 
-    def _decimal_mark(self, texts: list[str], joined: str) -> str:
+    def _decimal_mark(self, texts: list[str], joined: str, locate: Locate) -> str:
         if self.reading.decimal:
             return "," if self.reading.decimal == "comma" else "."
         mark = "," if "," in joined else "."
@@ -206,7 +210,7 @@ class Table:
             if both is not None:
                 return max(".,", key=both.rfind)
             if mixed or all(map(_GROUPED[mark].fullmatch, marked)):
-                place = self.locate(texts.index(marked[0]))
+                place = locate(texts.index(marked[0]))
                 fault = f"in {marked[0]!r:.40}, the {mark!r} may mark decimals or thousands"
                 raise InputError(f"{place}: {fault}; set decimal=comma or decimal=point")
         return mark
