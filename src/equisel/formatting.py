@@ -11,8 +11,6 @@ _LOG_LONG = math.log(1e7)
 
 
 def format_number(value: float, digits: int = 6) -> str:
-    if math.isinf(value):
-        return "inf" if value > 0 else "-inf"
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 

@@ -26,22 +26,12 @@ def open_scenario(
     parameters: Mapping[str, object] | None = None,
     ranking: bool = False,
     again: bool = False,
+    designs: bool = False,
 ) -> Scenario:
-    """What GAME names, which must be one thing."""
-    scenario = _open(source, parameters, ranking, again)
-    if isinstance(scenario.subject, dict):
-        first = format_label(next(iter(scenario.subject)))
-        raise InputError(
-            f"{source} has designs, and this command takes one game; name one, as in "
-            f"FILE:design={first}, or use compare or tune"
-        )
-    return scenario
+    """What GAME names, which must be one thing unless it may have `designs`.
 
-
-def _open(
-    source: str, parameters: Mapping[str, object] | None, ranking: bool, again: bool
-) -> Scenario:
-    """Standard error gets one line on how each data file was read, unless it is opened `again`."""
+    Standard error gets one line on how each data file was read, unless it is opened `again`.
+    """
     from equisel.io import loading
 
     handler = logging.NullHandler() if again else logging.StreamHandler(sys.stderr)
@@ -49,10 +39,17 @@ def _open(
     LOG.addHandler(handler)
     LOG.setLevel(logging.INFO)
     try:
-        return loading.open_scenario(source, parameters, ranking)
+        scenario = loading.open_scenario(source, parameters, ranking)
     finally:
         LOG.removeHandler(handler)
         LOG.setLevel(level)
+    if isinstance(scenario.subject, dict) and not designs:
+        first = format_label(next(iter(scenario.subject)))
+        raise InputError(
+            f"{source} has designs, and this command takes one game; name one, as in "
+            f"FILE:design={first}, or use compare or tune"
+        )
+    return scenario
 
 
 def open_game(
@@ -63,7 +60,7 @@ def open_game(
 ) -> tuple[Game, Scenario]:
     """The game that GAME names, set to begin at `start`, and the settings that came with it."""
     scenario = open_scenario(source, parameters, again=again)
-    return _game(scenario.subject, source, start), scenario
+    return as_game(scenario.subject, source, start), scenario
 
 
 def open_designs(sources: list[str], start: str | None) -> tuple[Game | dict[str, Game], Scenario]:
@@ -73,21 +70,17 @@ def open_designs(sources: list[str], start: str | None) -> tuple[Game | dict[str
     if len(sources) > 1:
         opened = {source: open_game(source, start) for source in sources}
         return {name: game for name, (game, _) in opened.items()}, opened[sources[0]][1]
-    scenario = _open(sources[0], None, ranking=False, again=False)
+    scenario = open_scenario(sources[0], designs=True)
     if isinstance(scenario.subject, dict):
-        return {name: starting(x, start) for name, x in scenario.subject.items()}, scenario
-    return _game(scenario.subject, sources[0], start), scenario
+        return {x: as_game(game, x, start) for x, game in scenario.subject.items()}, scenario
+    return as_game(scenario.subject, sources[0], start), scenario
 
 
-def _game(game: object, source: str, start: str | None) -> Game:
+def as_game(game: object, source: str, start: str | None) -> Game:
     if not isinstance(game, es.games.Game):
         others = "stable, cycles" if isinstance(game, es.Chain) else "stable"
         fault = f"{source} is a chain, and this command needs a game"
         raise InputError(f"{fault}; use {others} or simulate")
-    return starting(game, start)
-
-
-def starting(game: Game, start: str | None) -> Game:
     return game if start is None else game.named(game.title, parse_state(start, game.states))
 
 

@@ -3,7 +3,8 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from equisel.progress import Advance
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from equisel.result import Result
 
 _QUIET_SECONDS = 1.0
-_displays: list["Progress"] = []
 
 
 def show(result: "Result", as_json: bool, heading: str = "") -> None:
@@ -34,29 +34,25 @@ def progress_bars(description: str, total: float | None) -> Iterator[Advance]:
         nonlocal done, bar
         done += amount
         if bar is None and time.monotonic() - began > _QUIET_SECONDS and sys.stderr.isatty():
-            display = cleanup.enter_context(_display())
-            bar = display.add_task(description, total=total)
-            cleanup.callback(display.remove_task, bar)
+            _display().start()
+            bar = _display().add_task(description, total=total)
         if bar is not None:
-            _displays[0].update(bar, completed=done)
+            _display().update(bar, completed=done)
 
-    with ExitStack() as cleanup:
+    try:
         yield advance
+    finally:
+        if bar is not None:
+            _display().remove_task(bar)
+            if not _display().tasks:
+                _display().stop()
 
 
-@contextmanager
-def _display() -> Iterator["Progress"]:
+@cache
+def _display() -> "Progress":
     """The one live display, which jobs inside jobs share."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-    if not _displays:
-        columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
-        console = Console(stderr=True)
-        _displays.append(Progress(*columns, console=console, transient=True, redirect_stdout=False))
-        _displays[0].start()
-    try:
-        yield _displays[0]
-    finally:
-        if not _displays[0].tasks:
-            _displays.pop().stop()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)

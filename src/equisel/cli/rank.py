@@ -68,12 +68,7 @@ def rank(
             f"{source} is a chain, and this command needs a game or match results; "
             "use equisel stable or simulate"
         )
-    more: dict[str, Any] = {
-        "population": population,
-        "on": on,
-        "symmetric": symmetric,
-        "missing": missing,
-    }
+    more: Any = {"population": population, "on": on, "symmetric": symmetric, "missing": missing}
     result: Any
     if several:
         result = es.alpharank_sweep(subject, alphas, **more)

@@ -60,7 +60,7 @@ def simulate(
     scenario = opening.open_scenario(source)
     first: Any = None
     if isinstance(scenario.subject, es.games.Game):
-        game = opening.starting(scenario.subject, start)
+        game = opening.as_game(scenario.subject, source, start)
         subject = model_of(game, opening.first_rule(scenario, rule))
     else:
         subject = model_of(scenario.subject, rule)

@@ -231,4 +231,4 @@ def _finish(canvas: Canvas, axes: Axes, drawn: list[Curve], note: str) -> None:
     canvas.legend(axes)
     exact = all(curve.low is None for curve in drawn)
     basis = "Exact." if exact else "Shaded lines are 95% intervals from simulation."
-    canvas.note(f"{note} {basis}".strip())
+    canvas.note(f"{note} {basis}")

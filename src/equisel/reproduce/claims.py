@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,10 @@ class Claim:
     def to_dict(self) -> dict[str, Any]:
         shown = asdict(self) | {"why": self.explanation, "verdict": self.verdict}
         return {name: value for name, value in shown.items() if name != "gist"}
+
+
+tentative = partial(Claim, assumed=True)
+"""A claim whose test rests on an assumption of ours."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import equisel as es
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 from equisel.reproduce.probes import LOGIT, deviations, stable
 
 _BINARY = "binary-log-linear"
@@ -61,7 +61,7 @@ def _constrained(game: Any) -> Iterator[Claim]:
 def _payoff_based(game: Any) -> Iterator[Claim]:
     safe = es.rules.PayoffBased()
     hunt = es.games.symmetric([[4, 0], [3, 3]], list("SH"))
-    yield Claim(
+    yield tentative(
         "payoff-based, rare",
         "Payoff-based",
         "Only the maximiser is stable in the 2x3 game, if experiments are rare enough",
@@ -69,9 +69,8 @@ def _payoff_based(game: Any) -> Iterator[Claim]:
         stable(game, safe),
         f"They have chance exp(-m/T), with m = {shown(safe.exponent_for(game))}. Here a player who "
         "does not experiment takes what it gets as its baseline payoff; the talk has no such case.",
-        assumed=True,
     )
-    yield Claim(
+    yield tentative(
         "payoff-based, any rate",
         "Payoff-based",
         "Only the maximiser is stable, when experiments are less rare",
@@ -81,7 +80,6 @@ def _payoff_based(game: Any) -> Iterator[Claim]:
         f"m = {shown(safe.exponent_for(hunt))} the stable state is {shown(stable(hunt, safe))}.",
         "The talk does not say how their rate is tied to T. It must vanish fast enough, or "
         "players who experiment together mislead each other.",
-        assumed=True,
     )
 
 

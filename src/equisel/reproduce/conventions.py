@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import equisel as es
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 from equisel.reproduce.probes import stable
 
 _MEMORY = 24
@@ -32,7 +32,7 @@ def _adaptive_play(games: dict[str, Any]) -> Iterator[Claim]:
     for name, game in games.items():
         one, other = game.nash()
         limit = es.stability(es.chain(game, rule))
-        yield Claim(
+        yield tentative(
             f"adaptive play, {name}",
             "Adaptive play",
             f"{game.title}: the risk-dominant convention is the stable one",
@@ -41,10 +41,9 @@ def _adaptive_play(games: dict[str, Any]) -> Iterator[Claim]:
             f"It takes {shown(limit.resistance(one, other))} mistakes to leave {shown(one)}, and "
             f"{shown(limit.resistance(other, one))} to return. The payoff-dominant convention is "
             f"{shown(es.info(game).payoff_dominant)}.",
-            assumed=True,
         )
     game = es.example("adaptive-play")
-    yield Claim(
+    yield tentative(
         "adaptive play, three actions",
         "Adaptive play",
         "The same with three conventions",
@@ -53,7 +52,6 @@ def _adaptive_play(games: dict[str, Any]) -> Iterator[Claim]:
         "The payoffs are [[6, 0, 0], [5, 7, 5], [0, 5, 8]].",
         "The result is for two actions, as in the talk's examples. With more, mistakes "
         "with a third action can tip play from one convention to another.",
-        assumed=True,
     )
 
 

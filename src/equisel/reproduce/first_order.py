@@ -6,7 +6,7 @@ import numpy as np
 
 import equisel as es
 from equisel.games.game import Game
-from equisel.reproduce.claims import Claim, Topic, always, shown
+from equisel.reproduce.claims import Claim, Topic, always, shown, tentative
 from equisel.reproduce.probes import BOTH, LOGIT, METROPOLIS, costs, random_games
 
 
@@ -82,7 +82,7 @@ def _information() -> Claim:
     logit, metropolis = (
         np.asarray(es.hitting_time(es.chain(game, rule).at(0.2), game.optima())) for rule in BOTH
     )
-    return Claim(
+    return tentative(
         "information",
         "Section I",
         "Metropolis can reach the maximiser sooner, though its players know less",
@@ -90,5 +90,4 @@ def _information() -> Claim:
         bool((metropolis < logit).any()),
         "For five sensors with three radii each, at T = 0.2, it does from "
         f"{(metropolis < logit).sum()} of the {len(logit)} starts.",
-        assumed=True,
     )

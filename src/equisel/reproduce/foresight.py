@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import equisel as es
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 
 
 def topic() -> Topic:
@@ -57,25 +57,23 @@ def _reinforcement(game: Any) -> Iterator[Claim]:
             tolerance=1e-3,
         )
     ends = [es.foresight.mean_field(game, ("B", "B"), 100, gamma).final[0] for gamma in (0, 4.5)]
-    yield Claim(
+    yield tentative(
         "selection",
         "Reinforcement",
         "Where the mean field goes from (B, B): without foresight, and between those thresholds",
         ["B", "A"],
         [game.actions[0][end.argmax()] for end in ends],
         f"At gamma = 0 and 4.5, the propensity for A ends at {shown([end[0] for end in ends])}.",
-        assumed=True,
     )
     rule = es.rules.Reinforcement(foresight=2, step=1e-5, initial="uniform")
     run = es.simulate(game, rule, steps=50_000, seed=0, record="propensities")
-    yield Claim(
+    yield tentative(
         "mean field",
         "Reinforcement",
         "With small steps, play follows the mean field: the propensity for A at time 1/2",
         es.foresight.mean_field(game, [0.5, 0.5], 0.5, foresight=2).final[0][0],
         run.recorded["propensities"][0, -1, 0, 0],
         "One run with steps of 1e-5, from even propensities, at gamma = 2.",
-        assumed=True,
         tolerance=0.02,
     )
 
@@ -111,17 +109,16 @@ def _dominance() -> Iterator[Claim]:
 
 def _replicator(game: Any, paths: dict[int, Any]) -> Iterator[Claim]:
     gaps = [float(np.abs(np.asarray(path)[-100:] - 1 / 3).max()) for path in paths.values()]
-    yield Claim(
+    yield tentative(
         "stabilised",
         "Replicator",
         "Play converges to the mixed equilibrium: without foresight, and with it",
         [False, True],
         [gap < 1e-6 for gap in gaps],
         f"At gamma = 0 and 1, with rate 10, the last stretch of a path strays by {shown(gaps)}.",
-        assumed=True,
     )
     roots = es.foresight.interior(game).plain_eigenvalues
-    yield Claim(
+    yield tentative(
         "window",
         "Replicator",
         "The two sides of the talk's inequality, as the ends of the range of gamma that does so",
@@ -130,7 +127,6 @@ def _replicator(game: Any, paths: dict[int, Any]) -> Iterator[Claim]:
         "They are max a / (a^2 + b^2) and 1 / max a, read for the eigenvalues a + ib without "
         "foresight. This is at a tracking rate of a million. Slower tracking narrows the range: "
         f"it is {_window(game, 10)} at rate 10, and {_window(game, 0.5)} at 1/2.",
-        assumed=True,
         tolerance=1e-4,
     )
 

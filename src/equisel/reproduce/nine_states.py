@@ -9,7 +9,7 @@ import numpy as np
 
 import equisel as es
 from equisel.markov.zero_noise.level import Level
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 from equisel.reproduce.figures import landscape
 from equisel.reproduce.probes import LOGIT, NEIGHBOURHOOD, braces, renamed
 
@@ -178,26 +178,24 @@ def _figure_three(cycles: es.Hierarchy, logit: es.Hierarchy) -> Iterator[Claim]:
         "of one player's.",
         gist="The rule drawn as log-linear is the neighbourhood logit",
     )
-    yield Claim(
+    yield tentative(
         "figure 3, neighbourhood",
         "Fig. 3",
         "The cycles of level 2 and that exit height, under the neighbourhood logit",
         [braces("def"), braces("hi"), 6],
         [*_merged(logit, 2), logit.smallest("d", "f").exit_height],
-        assumed=True,
     )
     forks = [
         [braces(cycle) for cycle in level if _is_free(level, state, cycle)]
         for level in (cycles.level(1), logit.level(2))
         for state in "cg"
     ]
-    yield Claim(
+    yield tentative(
         "forks",
         "Fig. 3",
         "Where play goes from c and from g: under Metropolis, then under the neighbourhood logit",
         ["{b} or {d, e, f}", "{d, e, f} or {h, i}", "{d, e, f}", "{d, e, f}"],
         [" or ".join(fork) for fork in forks],
-        assumed=True,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import equisel as es
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 from equisel.reproduce.probes import LOGIT, deviations, is_gibbs, stable
 
 
@@ -15,14 +15,13 @@ def topic() -> Topic:
     roads = es.example("congestion")
     puzzle = es.example("sudoku")
     runs = es.simulate(puzzle, LOGIT, 0.4, 10**7, runs=10, seed=0, until={"welfare": 0})
-    solved = Claim(
+    solved = tentative(
         "sudoku solved",
         "Log-linear learning",
         "It finds the sudoku's solution, which maximises the potential",
         True,
         bool(runs.stopped.all()),
         f"At T = 0.4, the median run of ten takes {np.median(runs.steps):,.0f} steps.",
-        assumed=True,
     )
     setting = (
         "The talk's potential need only rise when the mover gains. The Gibbs law needs an exact "
@@ -65,14 +64,13 @@ def _routing(game: Any) -> Iterator[Claim]:
     )
     selected = game.welfare(stable(game, LOGIT)[0])
     best = game.welfare(game.optima()[0])
-    yield Claim(
+    yield tentative(
         "routing objective",
         "Routing",
         "The potential is not the total congestion",
         True,
         selected != best,
         f"Its maximiser has a total cost of {shown(-selected)}, and the least is {shown(-best)}.",
-        assumed=True,
     )
     highest = max(map(game.potential, game.states))
     maximisers = [state for state in game.states if game.potential(state) == highest]

@@ -9,7 +9,7 @@ import numpy as np
 import equisel as es
 from equisel.games.families.sensor_coverage import CoverageGame
 from equisel.games.game import Game
-from equisel.reproduce.claims import Claim, Exhibit, Topic, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, shown, tentative
 from equisel.reproduce.figures import compared, sample_runs
 from equisel.reproduce.probes import BOTH, LOGIT, METROPOLIS
 
@@ -47,13 +47,13 @@ def topic() -> Topic:
 def _layout(game: CoverageGame) -> Iterator[Claim]:
     best = game.welfare(game.optima()[0])
     detail = f"The game has {len(game.nash())} Nash equilibria."
-    yield Claim("optimum", "Section IV", "The greatest welfare", 247, best, detail, _LAYOUT, True)
+    yield tentative("optimum", "Section IV", "The greatest welfare", 247, best, detail, _LAYOUT)
     narrow, wide = (_with_squared_radius(game, square) for square in (15, 15**2))
     (mean, margin), (slower, _), (hasty, _) = (
         _cut_mean(one, es.chain(one, rule))
         for one, rule in ((narrow, LOGIT), (narrow, METROPOLIS), (wide, LOGIT))
     )
-    yield Claim(
+    yield tentative(
         "radius",
         "Section IV",
         "Mean steps to Nash for log-linear, with the paper's r = 15",
@@ -64,7 +64,6 @@ def _layout(game: CoverageGame) -> Iterator[Claim]:
         "which fits less well than radius 5 does below. The text calls r the radius, but such a "
         f"disc covers most of the field, and the mean is then {shown(hasty)}.",
         _LAYOUT,
-        assumed=True,
         tolerance=margin,
     )
 
@@ -94,7 +93,7 @@ def _short_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
         cold = chains[rule].at(_COLD)
         (mean, margin) = _cut_mean(game, chains[rule])
         times[rule] = es.hitting_time(cold, nash)[game.start]
-        yield Claim(
+        yield tentative(
             f"steps to Nash, {rule}",
             "Fig. 1(a)",
             f"Mean steps to Nash for {rule}, with runs cut at {_CUT}",
@@ -103,16 +102,16 @@ def _short_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
             f"A mean of {_RUNS} runs is within {margin:.1f} of this 95% of the time. Uncut, the "
             f"mean is {shown(times[rule])}.",
             _LAYOUT,
-            assumed=True,
             tolerance=margin,
         )
         first = es.first_hit(cold, nash, game.start)
         law = np.array([first[state] for state in nash])
         means.append(float(law @ welfare))
         spreads.append(math.sqrt(law @ (welfare - means[-1]) ** 2))
-    claim = partial(Claim, assumed=True)
-    yield claim("first to Nash", "Fig. 1(a)", "The rule that settles sooner", LOGIT, _least(times))
-    yield claim(
+    yield tentative(
+        "first to Nash", "Fig. 1(a)", "The rule that settles sooner", LOGIT, _least(times)
+    )
+    yield tentative(
         "first welfare",
         "Fig. 1(b)",
         "Mean welfare of the first equilibrium, for log-linear and Metropolis",
@@ -121,7 +120,7 @@ def _short_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
         why=_LAYOUT,
         tolerance=1.96 * max(spreads) / math.sqrt(_RUNS),
     )
-    yield claim(
+    yield tentative(
         "first spread",
         "Fig. 1(b)",
         "Its standard deviation, from which the paper infers that Metropolis explores more",
@@ -136,7 +135,6 @@ def _short_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
 
 def _long_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
     best = game.optima()
-    claim = partial(Claim, assumed=True)
     cold, warm, hot = (
         {rule: es.hitting_time(chains[rule].at(T), best)[game.start] for rule in BOTH}
         for T in (_COLD, _WARM, _HOT)
@@ -147,7 +145,7 @@ def _long_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
         ("warm", "d", "0.004, the optimum takes under a million steps", warm, 0, _LONG),
         ("hot", "e", "0.0096, the optimum comes sooner still", hot, 0, fastest),
     ):
-        yield claim(
+        yield tentative(
             key,
             f"Fig. 1({panel})",
             f"At T = {statement}, under both rules",
@@ -156,7 +154,7 @@ def _long_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
             f"Mean steps: {_by_rule(times)}.",
             _LAYOUT,
         )
-    yield claim(
+    yield tentative(
         "first to the optimum",
         "Fig. 1(d)",
         "The rule that reaches the optimum sooner at T = 0.004",
@@ -166,7 +164,7 @@ def _long_run(game: Game, chains: dict[str, es.Chain]) -> Iterator[Claim]:
     )
     stays = {rule: es.exit_time(chains[rule].at(_HOT), best)[best[0]] for rule in BOTH}
     shares = {rule: es.stationary(chains[rule].at(_HOT))[best[0]] for rule in BOTH}
-    yield claim(
+    yield tentative(
         "stays",
         "Fig. 1(e)",
         "The rule that leaves the optimum sooner at T = 0.0096",

@@ -5,7 +5,7 @@ from functools import partial
 
 import equisel as es
 from equisel.games.game import Game
-from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown
+from equisel.reproduce.claims import Claim, Exhibit, Topic, always, shown, tentative
 from equisel.reproduce.probes import BOTH, LOGIT, METROPOLIS, NEIGHBOURHOOD, braces, renamed
 
 _NAMES = [f"s{number}" for number in range(8)]
@@ -45,15 +45,14 @@ def _largest(cycles: es.Hierarchy, *levels: int) -> list[str]:
 
 
 def _cycles(game: Game, cycles: dict[str, es.Hierarchy]) -> Iterator[Claim]:
-    claim = partial(Claim, assumed=True)
     nash, best = ([_NAMES[game.states.index(x)] for x in xs] for xs in (game.nash(), game.optima()))
-    yield claim("equilibria", "Section VII", "The Nash equilibria", ["s3", "s5"], nash)
-    yield claim("maximiser", "Section VII", "The potential's maximiser", ["s5"], best)
+    yield tentative("equilibria", "Section VII", "The Nash equilibria", ["s3", "s5"], nash)
+    yield tentative("maximiser", "Section VII", "The potential's maximiser", ["s5"], best)
     metropolis = cycles[METROPOLIS]
     logit = cycles[NEIGHBOURHOOD]
     statement = "The first cycle under Metropolis"
     published = ["{s1, s3, s5}"]
-    yield claim("figure 4, Metropolis", "Fig. 4", statement, published, _largest(metropolis, 1))
+    yield tentative("figure 4, Metropolis", "Fig. 4", statement, published, _largest(metropolis, 1))
     published = ["{s1, s5}", "{s1, s4, s5}"]
     yield Claim(
         "figure 4, log-linear",
@@ -65,7 +64,9 @@ def _cycles(game: Game, cycles: dict[str, es.Hierarchy]) -> Iterator[Claim]:
         gist="The rule drawn as log-linear is the neighbourhood logit",
     )
     statement = "The same under the neighbourhood logit"
-    yield claim("figure 4, neighbourhood", "Fig. 4", statement, published, _largest(logit, 1, 2))
+    yield tentative(
+        "figure 4, neighbourhood", "Fig. 4", statement, published, _largest(logit, 1, 2)
+    )
     pairs = [(_merged(metropolis, k), _merged(logit, k + 1)) for k in range(2, 6)]
     heights = [shown([cycle.exit_height for cycle in side]) for side in zip(*pairs, strict=True)]
     yield always(

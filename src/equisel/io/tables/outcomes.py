@@ -103,8 +103,8 @@ def _from_one_column(
         raise UnclearColumnsError(f"cannot tell whose result {table.headings([column])} is")
     if any(lines):
         sides = [x.groups() if x else (text, "") for x, text in zip(lines, texts, strict=True)]
-        firsts = played.rows[np.unique(indices, return_index=True)[1]]
-        scores = table.part(firsts, [column]).halved(chain(*sides)).numbers(_VERDICTS)
+        once = played.rows[np.unique(indices, return_index=True)[1]]
+        scores = table.part(once, [column]).halved(chain(*sides)).numbers(_VERDICTS)
         return played._replace(payoffs=scores[indices], meaning="both scores")
     own = results.numbers(_VERDICTS)
     kind = table.reading.kind
