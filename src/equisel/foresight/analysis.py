@@ -7,12 +7,7 @@ from numbers import Real
 from typing import Any
 
 from equisel.errors import InputError
-from equisel.foresight.inputs import (
-    Players,
-    checked_rate,
-    foresighted,
-    require_free_players,
-)
+from equisel.foresight.inputs import Players, checked_rate, foresighted, require_free_players
 from equisel.foresight.selection import Dominance, dominance, threshold
 from equisel.foresight.stabilisation import Interior, interior
 from equisel.formatting import format_label, format_number, format_table

@@ -12,13 +12,7 @@ from typing import Any
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.foresight.inputs import (
-    Foresight,
-    Players,
-    Strategies,
-    foresighted,
-    read_strategies,
-)
+from equisel.foresight.inputs import Foresight, Players, Strategies, foresighted, read_strategies
 from equisel.foresight.reinforcement_field import Field, linearised, new_field, player_totals
 from equisel.foresight.stabilisation import Complexes, by_growth
 from equisel.foresight.trajectory import by_player, format_strategies

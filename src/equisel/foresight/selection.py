@@ -14,11 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from equisel.errors import InputError
-from equisel.foresight.inputs import (
-    Players,
-    foresighted,
-    require_free_players,
-)
+from equisel.foresight.inputs import Players, foresighted, require_free_players
 from equisel.foresight.rest import rest_point
 from equisel.foresight.stabilisation import format_window
 from equisel.formatting import format_label, format_number, format_some, format_table, plural

@@ -17,15 +17,7 @@ from equisel.markov.zero_noise.quotient import Quotient, quotient
 from equisel.markov.zero_noise.reading import format_states
 from equisel.markov.zero_noise.stability import Stability, stability
 from equisel.numerics.arrays import Floats
-from equisel.plot.canvas import (
-    COLOURS,
-    INK,
-    Canvas,
-    drawing,
-    label_rows,
-    plain,
-    round_ticks,
-)
+from equisel.plot.canvas import COLOURS, INK, Canvas, drawing, label_rows, plain, round_ticks
 from equisel.plot.diagram import Arrow, Node, draw_diagram, in_unit_square, on_circle
 
 _WELLS = 12

@@ -12,17 +12,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
 from equisel.numerics.arrays import Floats
-from equisel.plot.canvas import (
-    COLOURS,
-    FAINT,
-    INK,
-    MARK,
-    Canvas,
-    literal,
-    plain,
-    shortened,
-    write,
-)
+from equisel.plot.canvas import COLOURS, FAINT, INK, MARK, Canvas, literal, plain, shortened, write
 
 _SHORT = 10
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

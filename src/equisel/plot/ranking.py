@@ -6,16 +6,7 @@ from typing import Any
 import numpy as np
 
 from equisel.formatting import format_label, format_number
-from equisel.plot.canvas import (
-    COLOURS,
-    FAINT,
-    INK,
-    Canvas,
-    drawing,
-    label_rows,
-    line_styles,
-    plain,
-)
+from equisel.plot.canvas import COLOURS, FAINT, INK, Canvas, drawing, label_rows, line_styles, plain
 from equisel.studies.ranking.alpharank import Ranking
 from equisel.studies.ranking.over_alpha import Rankings
 

@@ -5,13 +5,7 @@ from matplotlib.axes import Axes
 
 from equisel.errors import InputError
 from equisel.formatting import plural
-from equisel.plot.canvas import (
-    COLOURS,
-    Canvas,
-    drawing,
-    line_styles,
-    round_ticks,
-)
+from equisel.plot.canvas import COLOURS, Canvas, drawing, line_styles, round_ticks
 from equisel.simulation.runs import Runs
 
 

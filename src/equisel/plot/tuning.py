@@ -5,14 +5,7 @@ import math
 import numpy as np
 
 from equisel.formatting import plural
-from equisel.plot.canvas import (
-    Canvas,
-    drawing,
-    line_styles,
-    plain,
-    plain_log_ticks,
-    round_ticks,
-)
+from equisel.plot.canvas import Canvas, drawing, line_styles, plain, plain_log_ticks, round_ticks
 from equisel.studies.tuning.result import Tuning
 
 

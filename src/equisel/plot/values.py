@@ -6,12 +6,7 @@ import numpy as np
 
 from equisel.formatting import format_count
 from equisel.markov.values import StateValues
-from equisel.plot.canvas import (
-    Canvas,
-    drawing,
-    plain,
-    round_ticks,
-)
+from equisel.plot.canvas import Canvas, drawing, plain, round_ticks
 
 _BARS = 16
 
