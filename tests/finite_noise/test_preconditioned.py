@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import equisel as es
+from equisel.markov.finite_noise import methods
 from equisel.markov.finite_noise.absorbing_chain import jumps_within
-from equisel.markov.finite_noise.conductances import conductances_of
+from equisel.markov.finite_noise.conductances import balance_of, conductances_of
 from equisel.markov.finite_noise.tree_bound import TreeBound, residual_of
 from equisel.numerics import wide
 from equisel.numerics.signed import SIGNED_FLOATS
@@ -56,13 +57,45 @@ def test_tied_energies_agree_with_mpmath_or_elimination_at_any_temperature(seed,
     assert log_error(es.hitting_time(P, 0, **APPROXIMATE), expected) < 1
 
 
+def log_return_time(P, state, times):
+    moves = slice(P.starts[state], P.starts[state + 1])
+    return np.logaddexp.reduce([0, *P.log_moves[moves] + np.asarray(times.log)[P.targets[moves]]])
+
+
+@pytest.mark.parametrize("T", [3, 0.3])
+@pytest.mark.parametrize("name", ["cube", "lattice", "tree", "cliques"])
+def test_an_iteration_over_basins_agrees_with_exact_elimination(name, T, monkeypatch):
+    P = landscape(GRAPHS[name], digits=1).at(T)
+    last = P.size - 1
+    questions = [
+        lambda: es.hitting_time(P, [1]),
+        lambda: es.committor(P, [1], [last, 50]),
+        lambda: es.first_hit(P, [1, last], 20),
+    ]
+    expected = [np.asarray(ask().log) for ask in questions]
+    only = methods.Attempt("iteration", methods._iteration_over_basins)
+    monkeypatch.setattr(methods, "ATTEMPTS", [only])
+    for ask, logs in zip(questions, expected, strict=True):
+        found = ask()
+        assert found.method.endswith("over basins")
+        assert log_error(found, logs) < 1
+
+
+@SLOW
+def test_rounding_does_not_stall_the_bound_among_many_deep_traps():
+    payoffs = np.random.default_rng(0).integers(1, 1000, (2,) * 17) / 100
+    P = es.chain(es.games.common_payoff(payoffs), "log-linear").at(0.08)
+    best = int(payoffs.argmax())
+    times = es.hitting_time(P, np.arange(P.size) == best, **APPROXIMATE)
+    mass = np.asarray(es.stationary(P).log)[best]
+    assert log_return_time(P, best, times) == pytest.approx(-mass, abs=1e-10)
+
+
 def test_a_thousand_traps_obey_kac_by_default():
     P, _ = logit_cube(14, 0.01, conflict=0)
     times = es.hitting_time(P, 0)
-    moves = slice(P.starts[1])
-    returns = P.log_moves[moves] + np.asarray(times.log)[P.targets[moves]]
     assert "approximate elimination" in times.method
-    assert np.logaddexp.reduce([0, *returns]) == pytest.approx(-es.stationary(P).log[0], abs=1e-10)
+    assert log_return_time(P, 0, times) == pytest.approx(-es.stationary(P).log[0], abs=1e-10)
 
 
 def test_a_slight_circulation_is_not_taken_for_a_network():
@@ -78,7 +111,8 @@ def test_a_slight_circulation_is_not_taken_for_a_network():
 def test_the_bound_covers_a_planted_error(seed, T, spoiled):
     P = landscape(nx.grid_graph([5, 6]), seed).at(T)
     jumps, stays = jumps_within(P.graph, P.chances(), np.arange(P.size) > 0)
-    edges, masses, _ = conductances_of(jumps, 1e-11)
+    masses = balance_of(jumps, 1e-11).masses
+    edges = conductances_of(jumps, masses)
     fed = np.append(wide.to_floats(stays) * wide.to_floats(masses), 0)
     voltages = np.append(np.asarray(es.hitting_time(P, 0, method="elimination"))[1:], 0)
     voltages[np.random.default_rng(seed).choice(29, spoiled, replace=False)] *= 1 + 1e-7

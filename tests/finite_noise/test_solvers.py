@@ -15,10 +15,12 @@ import equisel as es
 from equisel.markov.finite_noise.absorbing_chain import NotConvergedError, jumps_within
 from equisel.markov.finite_noise.censoring import Censoring
 from equisel.markov.finite_noise.dense import DenseElimination
+from equisel.markov.finite_noise.detailed_balance import balanced_logs
 from equisel.markov.finite_noise.elimination import Elimination
 from equisel.markov.finite_noise.methods import Method
 from equisel.markov.finite_noise.passage import first_passage
 from equisel.markov.finite_noise.traps import add_slow_loops, find_traps, is_behind_barrier
+from equisel.markov.graph import Graph
 from equisel.numerics import wide
 from equisel.numerics.budget import patience
 from equisel.numerics.wide import WIDE
@@ -221,3 +223,16 @@ def test_a_barrier_past_the_exact_exponents_is_refused(rungs):
     else:
         with pytest.raises(es.InputError, match=r"barrier takes exp\(1.35e\+16\)"):
             es.stationary(P)
+
+
+@pytest.mark.parametrize("size", [9, 150])
+def test_balance_is_found_in_rows_of_any_length_and_order(size):
+    generator = np.random.default_rng(0)
+    energy = generator.random(size)
+    targets = np.array([generator.permutation(np.delete(range(size), x)) for x in range(size)])
+    logs = np.minimum(energy[:, None] - energy[targets], 0) - math.log(size)
+    graph = Graph(np.arange(size + 1) * (size - 1), targets.ravel().astype(np.int32), logs.ravel())
+    one_class = np.zeros(size, np.int32), np.zeros(1, np.int64)
+    assert balanced_logs(graph, *one_class) == pytest.approx(energy[0] - energy)
+    graph.weights[-1] -= 1e-9
+    assert balanced_logs(graph, *one_class) is None

@@ -90,4 +90,4 @@ def test_long_rows_in_any_order_are_checked_for_balance(broken):
     starts = np.arange(size + 1) * (size - 1)
     graph = CostGraph(starts, targets.ravel().astype(np.int32), costs.ravel(), Scale())
     move = unbalanced_move(graph, -energy, 0.0)
-    assert graph.ends(move) == [size - 2, size - 1] if broken else move is None
+    assert move == ([size - 2, size - 1] if broken else None)

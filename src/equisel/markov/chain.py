@@ -297,16 +297,14 @@ class CostChain(Chain):
         return self._potential
 
     def log_factors(self, temperature: float) -> tuple[Floats, Floats]:
-        costs = self._graph.costs
-        degrees = self._graph.degrees
-        slots = max(int(degrees.max()), 1)
+        graph = self._graph
+        slots = max(int(graph.degrees.max()), 1)
         # Staying is summed from its parts, an empty slot or a refused move, and so loses no digit.
-        refused = np.zeros(len(costs))
-        dear = costs > 0
-        refused[dear] = -np.expm1(-self._graph.scale.beta(temperature) * costs[dear])
-        staying = slots - degrees + np.bincount(self._graph.sources(), refused, len(degrees))
+        beta = graph.scale.beta(temperature)
+        refused = -np.expm1(graph.costs * -beta) if beta < math.inf else np.sign(graph.costs)
+        staying = slots - graph.degrees + np.bincount(graph.sources(), refused, graph.size)
         with np.errstate(divide="ignore"):
-            return np.full(len(costs), -math.log(slots)), np.log(staying / slots)
+            return np.full(len(refused), -math.log(slots)), np.log(staying / slots)
 
 
 class ExploredChain(Chain):

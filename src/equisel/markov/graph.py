@@ -9,7 +9,8 @@ import numpy as np
 
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs, rows_of
-from equisel.numerics.jit import kernel
+from equisel.numerics.intrinsics import as_int
+from equisel.numerics.jit import inlined, kernel
 from equisel.numerics.ticks import Scale
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 BARRED = -1
 _UNSEEN = -2
 _ON_RIM = -3
+# A row of up to so many edges is searched from end to end.
+_SHORT_ROW = 64
 
 
 class Search(NamedTuple):
@@ -78,6 +81,13 @@ class Graph:
         starts, targets, weights = Graph.of(self.matrix().T.tocsr()).arrays
         return replace(self, starts=starts, targets=targets, weights=weights)
 
+    def searchable(self) -> Self:
+        """The same graph, with long rows in order, as `reverse_edge` needs them."""
+        if self.degrees.max(initial=0) <= _SHORT_ROW or self.matrix().has_sorted_indices:
+            return self
+        _, targets, weights = Graph.of(self.matrix().sorted_indices()).arrays
+        return replace(self, targets=targets, weights=weights)
+
     def matrix(self, entries: Numbers | None = None) -> "csr_array":
         """The weights, or `entries`, as a SciPy array. It shares memory: do not change it."""
         from scipy.sparse import csr_array
@@ -137,7 +147,7 @@ class Graph:
         """
         from scipy.sparse.csgraph import connected_components
 
-        matrix = self.matrix(np.ones(len(self.targets)))
+        matrix = self.matrix(np.broadcast_to(1.0, len(self.targets)))
         count, labels = connected_components(matrix, connection="strong")
         closed = np.ones(count, dtype=np.bool_)
         if count > 1:
@@ -176,6 +186,24 @@ def best_of_each(labels: Ints, scores: Floats, among: Bools) -> Longs:
     nodes = np.flatnonzero(among)
     ranked = nodes[np.argsort(-scores[nodes], kind="stable")]
     return ranked[np.unique(labels[ranked], return_index=True)[1]]
+
+
+@inlined
+def reverse_edge(starts: Longs, targets: Ints, source: int, edge: int) -> int:
+    """The edge back to `source`, or -1. In a graph that is not `searchable` it may be missed."""
+    first = starts[targets[edge]]
+    end = starts[targets[edge] + 1]
+    # In a game of two actions, it has the same place in its row.
+    back = first + edge - starts[source]
+    if back < end and targets[back] == source:
+        return back
+    while end - first > _SHORT_ROW:
+        middle = (first + end) // 2
+        first, end = (middle, end) if targets[middle] <= source else (first, middle)
+    back = -1
+    for place in range(np.uint64(first), np.uint64(end)):
+        back = as_int(place) if targets[place] == source else back
+    return back
 
 
 @kernel

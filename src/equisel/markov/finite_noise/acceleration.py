@@ -17,7 +17,7 @@ import numpy as np
 
 from equisel.markov.graph import Graph
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Floats, Ints
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.record import Record
 from equisel.numerics.signed import SIGNED_FLOATS, SIGNED_WIDE, Signed
@@ -37,6 +37,7 @@ def conjugate_gradients(
 ) -> Corrections:
     """In floats. The residual is overwritten."""
     correction, direction, image, step = np.zeros((4, edges.size))
+    sources = edges.sources()
     energy = np.inf
     while True:
         step[:] = residual
@@ -47,7 +48,7 @@ def conjugate_gradients(
         direction *= energy / earlier
         direction += step
         image *= energy / earlier
-        _add_currents(SIGNED_FLOATS, *edges.arrays, step, 1.0, image)
+        _add_currents(SIGNED_FLOATS, sources, edges.targets, edges.weights, step, 1.0, image)
         length = float(energy / (direction @ image)) if energy else 0.0
         yield correction, _advance(length, direction, image, step, voltages, correction, residual)
 
@@ -58,11 +59,12 @@ def anderson_mixing(
     """In wide numbers. The residual is overwritten."""
     correction = SIGNED_WIDE.zeros(edges.size)
     step = residual.copy()
+    sources = edges.sources()
     history = SIGNED_WIDE.zeros((3, edges.size, _DEPTH))
     anderson = _Anderson(SIGNED_WIDE, voltages, correction, residual, step, *history)
     for turn in count():
         precondition(step)
-        _add_currents(SIGNED_WIDE, *edges.arrays, step, -_DAMPING, residual)
+        _add_currents(SIGNED_WIDE, sources, edges.targets, edges.weights, step, -_DAMPING, residual)
         products = np.zeros((_DEPTH, _DEPTH))
         change = _record(anderson, turn % _DEPTH, products, np.empty(_DEPTH))
         held = min(turn + 1, _DEPTH)
@@ -159,7 +161,7 @@ def _advance(
 @scalar_kernel
 def _add_currents(
     arithmetic: Signed,
-    starts: Longs,
+    sources: Ints,
     targets: Ints,
     conductances: Numbers,
     step: Numbers,
@@ -167,12 +169,10 @@ def _add_currents(
     totals: Numbers,
 ) -> None:
     """Add `factor` times the current that a step in the voltages drives out of each node."""
-    for node in range(len(step)):
-        total = totals[node]
-        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
-            target = np.uint32(targets[edge])
-            drop = arithmetic.multiple(arithmetic.minus(step[node], step[target]), factor)
-            current = arithmetic.times(conductances[edge], drop)
-            totals[target] = arithmetic.minus(totals[target], current)
-            total = arithmetic.add(total, current)
-        totals[node] = total
+    for edge in range(len(sources)):
+        source = np.uint32(sources[edge])
+        target = np.uint32(targets[edge])
+        drop = arithmetic.multiple(arithmetic.minus(step[source], step[target]), factor)
+        current = arithmetic.times(conductances[edge], drop)
+        totals[source] = arithmetic.add(totals[source], current)
+        totals[target] = arithmetic.minus(totals[target], current)

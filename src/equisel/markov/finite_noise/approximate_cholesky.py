@@ -36,7 +36,7 @@ _SCOUTS = 8
 class ApproximateCholesky:
     """Eliminates the nodes in turn. The graph has each edge once, and its last node is the ground.
 
-    Row k of `factor` holds each neighbour's share of node k's conductance, the largest last.
+    Row k of the factor holds each neighbour's share of node k's conductance, the largest last.
     """
 
     def __init__(self, arithmetic: Signed, graph: Graph) -> None:
@@ -69,12 +69,15 @@ class ApproximateCholesky:
                 advance(reached - done)
                 done = reached
         end = work.starts[size] = work.starts[size - 1]
-        self.factor = Graph(work.starts, work.targets[:end], work.shares[:end])
+        self._factor = Graph(work.starts, work.targets[:end], work.shares[:end])
+        self._sources = self._factor.sources()
         self._resistances = work.resistances
 
     def substitute(self, values: Numbers) -> None:
         """Overwrite the currents fed in with roughly the voltages that they cause."""
-        _substitute(self._arithmetic, *self.factor.arrays, self._resistances, values)
+        _substitute(
+            self._arithmetic, self._sources, *self._factor.arrays, self._resistances, values
+        )
 
 
 class _Elimination(Record):
@@ -223,6 +226,7 @@ def _eliminate(work: _Elimination, node: int, last: int) -> int:
 @scalar_kernel
 def _substitute(
     arithmetic: Signed,
+    sources: Ints,
     starts: Longs,
     targets: Ints,
     shares: Numbers,
@@ -230,11 +234,11 @@ def _substitute(
     values: Numbers,
 ) -> None:
     ground = len(values) - 1
-    for node in range(np.uint64(ground)):
-        current = values[node]
-        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + np.uint64(1)])):
-            target = np.uint32(targets[edge])
-            values[target] = arithmetic.add(values[target], arithmetic.times(shares[edge], current))
+    # A loop over short rows of uneven length would lose half its time to mispredicted branches.
+    for edge in range(len(sources)):
+        target = np.uint32(targets[edge])
+        current = arithmetic.times(shares[edge], values[np.uint32(sources[edge])])
+        values[target] = arithmetic.add(values[target], current)
     values[ground] = arithmetic.zero()
     for node in range(ground - 1, -1, -1):
         # A voltage is found as a rise over that of the strongest neighbour. Two that differ by less

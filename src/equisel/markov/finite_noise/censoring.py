@@ -22,6 +22,7 @@ from equisel.markov.finite_noise.absorbing_chain import (
     NotConvergedError,
     from_dense,
 )
+from equisel.markov.finite_noise.basins import Basins
 from equisel.markov.finite_noise.elimination import Elimination
 from equisel.markov.finite_noise.krylov import Krylov
 from equisel.markov.graph import Graph
@@ -64,11 +65,18 @@ class Censoring:
 
     With `iterations`, the sweeps give only a first estimate, and Krylov iteration does the rest.
     That suits a chain which wanders long between traps, but it must take the traps one by one.
+    It can do without any traps if it has the chain's `basins`.
     """
 
     def __init__(
-        self, jumps: AbsorbingChain, traps: Ints, sweeps: int, iterations: int = 0
+        self,
+        jumps: AbsorbingChain,
+        traps: Ints,
+        sweeps: int,
+        iterations: int = 0,
+        basins: Basins | None = None,
     ) -> None:
+        self._basins = basins
         self._jumps = jumps
         self._traps = traps
         self._sweeps = sweeps
@@ -82,6 +90,8 @@ class Censoring:
         self._iterations = iterations
         self._on_traps = Elimination(self._censored()) if len(traps) else None
         self.method = "verified iteration" if iterations else "verified sweeps"
+        if basins:
+            self.method += " over basins"
         if len(traps):
             self.method = f"censoring onto {plural(len(traps), 'trap')} by {self.method}"
 
@@ -146,7 +156,7 @@ class Censoring:
             return values
         free = np.zeros(len(values), dtype=np.bool_)
         free[self._order] = values.real[self._order] > 0
-        return Krylov(self._jumps, values, free, left, self._iterations).solve(base)
+        return Krylov(self._jumps, values, free, left, self._iterations, self._basins).solve(base)
 
     def _gather(self, base: Numbers, values: Numbers, left: bool) -> Numbers:
         moves = self._reversed if left else self._jumps

@@ -9,39 +9,40 @@ from typing import NamedTuple
 import numpy as np
 
 from equisel.markov.finite_noise.absorbing_chain import AbsorbingChain
-from equisel.markov.graph import Graph
+from equisel.markov.graph import Graph, reverse_edge
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.signed import SIGNED_WIDE, Signed
 
 
-class Conductances(NamedTuple):
-    edges: Graph
-    """Each once, from its earlier end. The weights are wide numbers."""
+class Balance(NamedTuple):
     masses: Numbers
     pieces: Ints
     """By state, a label of the piece that holds it once the ground is taken away."""
 
 
-def conductances_of(chain: AbsorbingChain, slack: float) -> Conductances | None:
+def balance_of(chain: AbsorbingChain, slack: float) -> Balance | None:
     """None unless every move among the states is in balance, to a relative error of `slack`."""
     states = np.arange(chain.transient, dtype=np.int32)
     order = chain.search(states, 1, restart=True).order
-    backward = chain.reversed()
-    masses = SIGNED_WIDE.zeros(chain.transient)
-    pieces = np.empty(chain.transient, np.int32)
-    returns = np.full(chain.size, -1)
-    moves = *chain.arrays, *backward.arrays
-    if not _balance(SIGNED_WIDE, *moves, order, slack, returns, masses, pieces):
-        return None
+    balance = Balance(SIGNED_WIDE.zeros(chain.transient), np.empty(chain.transient, np.int32))
+    moves = SIGNED_WIDE, *chain.searchable().arrays
+    # The check reads memory in order, and so is quicker apart from the search.
+    is_balanced = _balance(*moves, order, False, slack, *balance)
+    is_balanced = is_balanced and _balance(*moves, states, True, slack, *balance)
+    return balance if is_balanced else None
+
+
+def conductances_of(chain: AbsorbingChain, masses: Numbers) -> Graph:
+    """Each edge once, from its earlier end. The weights are wide numbers."""
     room = len(chain.targets) // 2 + chain.size
     starts = np.zeros_like(chain.starts)
     targets = np.empty(room, np.int32)
     weights = np.empty(room, np.complex128)
     _list_edges(SIGNED_WIDE, *chain.arrays, masses, starts, targets, weights)
     end = starts[-1] = starts[-2]
-    return Conductances(Graph(starts, targets[:end], weights[:end]), masses, pieces)
+    return Graph(starts, targets[:end], weights[:end])
 
 
 @scalar_kernel
@@ -50,12 +51,9 @@ def _balance(
     starts: Longs,
     targets: Ints,
     chances: Numbers,
-    back_starts: Longs,
-    sources: Ints,
-    entering: Numbers,
     order: Ints,
+    checking: bool,
     slack: float,
-    returns: Longs,
     masses: Numbers,
     pieces: Ints,
 ) -> bool:
@@ -65,17 +63,16 @@ def _balance(
         if arithmetic.is_zero(masses[state]):
             masses[state] = arithmetic.one()
             piece += 1
-        pieces[state] = piece
-        for edge in range(back_starts[state], back_starts[state + 1]):
-            returns[sources[edge]] = edge
+        pieces[state] = pieces[state] if checking else piece
         for edge in range(starts[state], starts[state + 1]):
             target = targets[edge]
-            if target == len(masses):
+            if target == len(masses) or not (checking or arithmetic.is_zero(masses[target])):
                 continue
-            if not back_starts[state] <= returns[target] < back_starts[state + 1]:
+            back = reverse_edge(starts, targets, state, edge)
+            if back < 0:
                 return False
             flow = arithmetic.times(masses[state], chances[edge])
-            mass = arithmetic.times(flow, arithmetic.reciprocal(entering[returns[target]]))
+            mass = arithmetic.times(flow, arithmetic.reciprocal(chances[back]))
             if arithmetic.is_zero(masses[target]):
                 masses[target] = arithmetic.add(arithmetic.zero(), mass)
             elif not abs(arithmetic.ratio(mass, masses[target]) - 1) <= slack:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from equisel.markov.graph import Graph, best_of_each
+from equisel.markov.graph import Graph, best_of_each, reverse_edge
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.rounding import STEEP
 from equisel.numerics.arithmetic import two_sum
@@ -34,20 +34,20 @@ def balanced_logs(
     The weights are log probabilities, and `labels` gives each state's class. The states of other
     classes get minus infinity. `rests` are what rounding took from the weights, if that is known.
     """
-    backward = graph.reversed()
-    lost = np.empty(0) if rests is None else rests
-    lost_entering = lost if rests is None else graph.with_weights(rests).reversed().weights
+    lost = np.empty(0) if rests is None else graph.with_weights(rests).searchable().weights
+    graph = graph.searchable()
 
     def spread(roots: Longs, steepest: float) -> tuple[Floats | None, float]:
         high = np.full(graph.size, -np.inf)
         low = np.zeros(graph.size)
-        queue, owners = np.full((2, graph.size), -1, dtype=np.int32)
+        queue = np.empty(graph.size, np.int32)
         high[roots] = 0
         queue[: len(roots)] = roots
-        imbalance = _balance(
-            *graph.arrays, *backward.arrays, lost, lost_entering, steepest,
-            queue, len(roots), owners, np.empty(graph.size, np.int64), high, low,
-        )  # fmt: skip
+        _balance(*graph.arrays, lost, steepest, queue, len(roots), False, high, low)
+        # The check reads memory in order, and so is quicker apart from the search.
+        reached = np.flatnonzero(high > -np.inf)
+        queue[: len(reached)] = reached
+        imbalance = _balance(*graph.arrays, lost, steepest, queue, len(reached), True, high, low)
         largest = max(np.ptp(high[high > -np.inf]), min(-graph.weights.min(initial=0), steepest))
         rounded = largest if rests is None else _GENTLE
         if imbalance > _SLACK + _ROUNDING * rounded:
@@ -79,20 +79,15 @@ def _balance(
     starts: Longs,
     targets: Ints,
     log_moves: Floats,
-    back_starts: Longs,
-    sources: Ints,
-    log_entering: Floats,
     rests: Floats,
-    rests_entering: Floats,
     steepest: float,
     queue: Ints,
     tail: int,
-    owners: Ints,
-    returns: Longs,
+    checking: bool,
     high: Floats,
     low: Floats,
 ) -> float:
-    """Spread masses along a breadth-first tree, and return the worst imbalance on any move.
+    """Spread masses along a breadth-first tree, or if `checking` return the worst imbalance.
 
     Pairs of moves of which one is rarer than ``exp(-steepest)`` are left out.
     A log mass is ``high + low``, so that rounding does not pile up along a long path.
@@ -102,19 +97,18 @@ def _balance(
     while head < tail:
         state = queue[head]
         head += 1
-        for edge in range(back_starts[state], back_starts[state + 1]):
-            owners[sources[edge]] = state
-            returns[sources[edge]] = edge
         for edge in range(starts[state], starts[state + 1]):
             target = targets[edge]
-            if owners[target] != state:
-                return np.inf
-            back = returns[target]
-            if min(log_moves[edge], log_entering[back]) < -steepest:
+            if high[target] > -np.inf and not checking:
                 continue
-            rise, rest = two_sum(log_moves[edge], -log_entering[back])
+            back = reverse_edge(starts, targets, state, edge)
+            if back < 0:
+                return np.inf
+            if min(log_moves[edge], log_moves[back]) < -steepest:
+                continue
+            rise, rest = two_sum(log_moves[edge], -log_moves[back])
             if len(rests):
-                rest += rests[edge] - rests_entering[back]
+                rest += rests[edge] - rests[back]
             mass, error = two_sum(high[state], rise)
             error += low[state] + rest
             if high[target] == -np.inf:

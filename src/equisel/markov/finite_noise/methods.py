@@ -13,8 +13,9 @@ import numpy as np
 from equisel.errors import InputError, TooLargeError
 from equisel.formatting import plural
 from equisel.markov.finite_noise.absorbing_chain import AbsorbingChain, NotConvergedError, Solver
+from equisel.markov.finite_noise.basins import Basins
 from equisel.markov.finite_noise.censoring import Censoring, require_censoring_time
-from equisel.markov.finite_noise.conductances import Conductances, conductances_of
+from equisel.markov.finite_noise.conductances import Balance, balance_of
 from equisel.markov.finite_noise.dissection import Layering
 from equisel.markov.finite_noise.elimination import Elimination
 from equisel.markov.finite_noise.preconditioned import PreconditionedIteration
@@ -29,12 +30,17 @@ Method = Literal["elimination", "approximate elimination", "iteration", "sweeps"
 _SLENDER = 150
 _SMALL_PLANE = 400
 _NARROW = 1200
+_VAST = 40_000
 _FEW_MOVES = 5
 _MESH_MOVES = 8
 # On fewer states, or with fewer traps, approximate elimination saves too little to be compiled.
 _LARGE = 20_000
 _MANY_TRAPS = 100
 _FEW_TRAPS = 20
+# On fewer moves, the same goes for an iteration over basins.
+_MANY_MOVES = 10**6
+# With fewer states to a trap, the network of basins is hardly smaller than the chain.
+_BASIN = 100
 # A move is likely, or rare, by its share of the chance of its state's likeliest.
 _LIKELY = 0.3
 _RARE = 1e-4
@@ -62,8 +68,10 @@ class Problem:
         distances = np.zeros(self.jumps.size, dtype=np.int32)
         for _ in range(2):
             distances = self.jumps.distances(states == distances[:-1].argmax())
-        # States that were not reached count as one layer, unless the moves are cheap to reverse.
-        counts = np.bincount(distances + 1)
+            # States that were not reached count as one layer, unless they are cheap to search.
+            counts = np.bincount(distances + 1)
+            if counts[1:].max() > _VAST:
+                break
         if self.is_treelike and not counts.argmax():
             return Layering(self.jumps).width()
         return int(counts.max())
@@ -82,11 +90,11 @@ class Problem:
         return find_traps(self.jumps, self.stays, _RARE) if len(self.traps) else self.traps
 
     @cached_property
-    def network(self) -> Conductances | None:
-        return conductances_of(self.jumps, self.slack)
+    def balance(self) -> Balance | None:
+        return balance_of(self.jumps, self.slack)
 
     def is_reversible(self) -> bool:
-        return self.network is not None
+        return self.balance is not None
 
     def is_slender(self) -> bool:
         return self.is_small or self.width <= _SLENDER
@@ -115,6 +123,11 @@ class Problem:
         states = self.jumps.transient
         return states >= _LARGE and self.moves <= _MESH_MOVES * states and self.is_reversible()
 
+    def has_large_basins(self) -> bool:
+        """Whether it is large, with several traps, and yet with many states to each."""
+        most = self.jumps.transient / _BASIN
+        return self.moves >= _MANY_MOVES and 1 < len(self.traps) <= most
+
     def is_rugged(self) -> bool:
         """Whether it is reversible, with too many traps to sweep towards each."""
         return len(self.traps) > _MANY_TRAPS and self.is_reversible()
@@ -128,9 +141,9 @@ def _elimination(problem: Problem) -> Solver:
 
 
 def _approximate_elimination(problem: Problem) -> Solver:
-    if problem.network is None:
+    if problem.balance is None:
         raise InputError("method 'approximate elimination' needs a reversible chain")
-    return PreconditionedIteration(problem.network)
+    return PreconditionedIteration(problem.jumps, problem.balance)
 
 
 def _brief_iteration(problem: Problem) -> Solver:
@@ -139,6 +152,13 @@ def _brief_iteration(problem: Problem) -> Solver:
     if problem.is_narrow():
         extra = min(problem.width**3 // (8 * problem.moves), 2000)
     return Censoring(problem.jumps, problem.deep_traps, _FEW_SWEEPS, _FEW_ITERATIONS + extra)
+
+
+def _iteration_over_basins(problem: Problem) -> Solver:
+    if problem.balance is None:
+        raise NotConvergedError
+    basins = Basins(problem.jumps, problem.balance.masses, problem.stays)
+    return Censoring(problem.jumps, np.empty(0, np.int32), _FEW_SWEEPS, _FEW_ITERATIONS, basins)
 
 
 def _long_iteration(problem: Problem) -> Solver:
@@ -167,6 +187,7 @@ ATTEMPTS = (
     Attempt("elimination", _elimination, Problem.is_small_plane),
     Attempt("iteration", _brief_iteration, Problem.is_warm),
     Attempt("elimination", _elimination, Problem.is_narrow),
+    Attempt("iteration", _iteration_over_basins, Problem.has_large_basins),
     Attempt("approximate elimination", _approximate_elimination, Problem.is_rugged),
     Attempt("sweeps", _sweeps),
     Attempt("approximate elimination", _approximate_elimination, Problem.is_reversible),

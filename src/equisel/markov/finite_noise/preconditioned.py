@@ -11,15 +11,15 @@ from functools import cached_property
 import numpy as np
 
 from equisel.formatting import plural
-from equisel.markov.finite_noise.absorbing_chain import NotConvergedError
+from equisel.markov.finite_noise.absorbing_chain import AbsorbingChain, NotConvergedError
 from equisel.markov.finite_noise.acceleration import anderson_mixing, conjugate_gradients
 from equisel.markov.finite_noise.approximate_cholesky import ApproximateCholesky
-from equisel.markov.finite_noise.conductances import Conductances
+from equisel.markov.finite_noise.conductances import Balance, conductances_of
 from equisel.markov.finite_noise.tree_bound import TreeBound, residual_of
 from equisel.markov.graph import Graph
 from equisel.numerics import wide
 from equisel.numerics.arithmetic import Numbers
-from equisel.numerics.arrays import Bools
+from equisel.numerics.arrays import Bools, Floats, Longs
 from equisel.numerics.budget import SIMULATE, require_time
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory
@@ -28,6 +28,8 @@ from equisel.numerics.wide import WIDE
 from equisel.progress import task
 
 _ACCURACY = 5e-11
+# From this error on only the low digits change, or rounding would move the goal in every round.
+_NEARLY = 1e-8
 # Rounding stalls an iteration at about 1e-16 of where it began, so it starts afresh before then.
 _RESTART = 1e-9
 # A mean relative change this small may be rounding alone.
@@ -36,6 +38,7 @@ _NOISE = 2e-15
 _STALLED = 40
 # Floats are tried while the conductances span less than e to this power, and the voltages too.
 _FLOAT_RANGE = 200.0
+_BANDS = 100
 # Seconds for each edge in a whole solve, in floats and in wide numbers.
 _EDGE = 2e-6
 _WIDE_EDGE = 8e-6
@@ -44,16 +47,15 @@ _WIDE_EDGE = 8e-6
 class PreconditionedIteration:
     method = "verified iteration with approximate elimination"
 
-    def __init__(self, network: Conductances) -> None:
+    def __init__(self, jumps: AbsorbingChain, balance: Balance) -> None:
         from scipy.sparse import csr_array
 
-        edges, self._masses, self._pieces = network
-        self._job = f"solving for {plural(edges.size - 1, 'state')}"
-        require_time(len(edges.targets) * _EDGE, self._job)
-        require_memory(200 * (len(edges.targets) + edges.size), self._job, SIMULATE)
-        # Eliminating the lightest states first takes half the rounds of a random order.
-        ties = np.random.default_rng(0).random(edges.size - 1)
-        self._order = np.argsort(wide.to_logs(self._masses) + 1e-3 * ties)
+        self._masses, self._pieces = balance
+        self._job = f"solving for {plural(jumps.transient, 'state')}"
+        require_time(len(jumps.targets) / 2 * _EDGE, self._job)
+        require_memory(100 * len(jumps.targets) + 200 * jumps.size, self._job, SIMULATE)
+        edges = conductances_of(jumps, self._masses)
+        self._order = _lightest_first(wide.to_logs(self._masses))
         numbers = np.full(edges.size, edges.size - 1, np.int32)
         numbers[self._order] = np.arange(edges.size - 1)
         ends = np.repeat(numbers, edges.degrees), numbers[edges.targets]
@@ -94,6 +96,16 @@ class PreconditionedIteration:
         return self._in_wide.solve(fed, is_live)
 
 
+def _lightest_first(logs: Floats) -> Longs:
+    """That order of elimination takes half the rounds of a random one.
+
+    Within a band of masses the states keep their own order, so that memory is read in order too.
+    """
+    logs = logs + 1e-3 * np.random.default_rng(0).random(len(logs))
+    limits = np.sort(logs)[:: 1 + len(logs) // _BANDS]
+    return np.argsort(limits.searchsorted(logs).astype(np.uint8), kind="stable")
+
+
 class _Circuit:
     """The network in one arithmetic, with its preconditioner."""
 
@@ -112,6 +124,7 @@ class _Circuit:
         rests = arithmetic.zeros(len(fed))
         goal = max(_ACCURACY / len(fed), _NOISE)
         change = best = math.inf
+        is_polishing = False
         done = 0
         deadline = _STALLED
         with task("Iterating") as advance:
@@ -121,8 +134,9 @@ class _Circuit:
                 if change <= goal:
                     error = self._bound.error(residual, voltages)
                     if error <= _ACCURACY and (voltages.real[is_live] > 0).all():
-                        return voltages
+                        return arithmetic.total(voltages, rests)
                     goal = max(change / 4, _NOISE)
+                    is_polishing = error < _NEARLY
                 floor = math.nan
                 for correction, change in iterate(
                     self._edges, self._precondition, voltages, currents
@@ -136,7 +150,10 @@ class _Circuit:
                         deadline = done + _STALLED
                     floor = min(change, 1) * _RESTART if math.isnan(floor) else floor
                     if change <= max(goal, floor):
-                        _add_to_pairs(arithmetic, correction, voltages, rests)
+                        if is_polishing:
+                            rests = arithmetic.total(rests, correction)
+                        else:
+                            _add_to_pairs(arithmetic, correction, voltages, rests)
                         break
 
 

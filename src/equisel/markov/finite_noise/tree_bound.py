@@ -51,7 +51,9 @@ def residual_of(
 ) -> Residual:
     """Of ``voltages + rests``. A current's rounding only changes its edge's last digit."""
     residual = Residual(arithmetic, fed.copy(), *arithmetic.zeros((2, edges.size)))
-    _add_currents(residual, *edges.arrays, voltages, rests)
+    # Apart, so that the rounding of the larger currents stays the same while only `rests` change.
+    _add_currents(residual, *edges.arrays, voltages)
+    _add_currents(residual, *edges.arrays, rests)
     return residual
 
 
@@ -84,21 +86,13 @@ class TreeBound:
 
 @scalar_kernel
 def _add_currents(
-    residual: Residual,
-    starts: Longs,
-    targets: Ints,
-    conductances: Numbers,
-    voltages: Numbers,
-    rests: Numbers,
+    residual: Residual, starts: Longs, targets: Ints, conductances: Numbers, voltages: Numbers
 ) -> None:
     arithmetic = residual.arithmetic
     for node in range(len(voltages)):
         for edge in range(starts[node], starts[node + 1]):
             target = as_int(targets[edge])
-            drop = arithmetic.add(
-                arithmetic.minus(voltages[node], voltages[target]),
-                arithmetic.minus(rests[node], rests[target]),
-            )
+            drop = arithmetic.minus(voltages[node], voltages[target])
             current = arithmetic.times(conductances[edge], drop)
             residual.add(target, current)
             residual.add(node, arithmetic.multiple(current, -1.0))

@@ -197,7 +197,7 @@ class CycleTree:
         return 0.0 - nesting.floor[nesting.position] if potential is None else potential
 
     @cached_property
-    def _unbalanced(self) -> int | None:
+    def _unbalanced(self) -> list[int] | None:
         return unbalanced_move(self.chain.graph, self._potential, self.nesting.scale.tolerance)
 
     @cached_property
@@ -207,7 +207,7 @@ class CycleTree:
         states = self.chain.states
         move = self._unbalanced
         if move is not None:
-            x, y = map(states.format, states.take(self.chain.graph.ends(move)))
+            x, y = map(states.format, states.take(move))
             raise InputError(
                 "potentials and altitudes need a weakly reversible chain, in which the costs of "
                 "each move and its reverse differ by the change in potential; that fails from "
