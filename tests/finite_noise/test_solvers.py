@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import equisel as es
 from equisel.markov.finite_noise.absorbing_chain import NotConvergedError, jumps_within
 from equisel.markov.finite_noise.censoring import Censoring
+from equisel.markov.finite_noise.conductances import balance_of
 from equisel.markov.finite_noise.dense import DenseElimination
 from equisel.markov.finite_noise.detailed_balance import balanced_logs
 from equisel.markov.finite_noise.elimination import Elimination
@@ -236,3 +237,17 @@ def test_balance_is_found_in_rows_of_any_length_and_order(size):
     assert balanced_logs(graph, *one_class) == pytest.approx(energy[0] - energy)
     graph.weights[-1] -= 1e-9
     assert balanced_logs(graph, *one_class) is None
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_a_move_with_no_reverse_breaks_balance(seed, is_one_way):
+    generator = np.random.default_rng(seed)
+    links = np.eye(7, k=1) + np.triu(generator.random((7, 7)) < 0.3, 3)
+    links = links + links.T
+    first = generator.integers(5)
+    links[tuple(generator.permutation([first, first + 2]))] = is_one_way
+    rows, columns = links.nonzero()
+    P = from_edges(7, rows, columns, np.full(len(rows), math.log(0.1)))
+    assert (balanced_logs(P.graph, np.zeros(7, np.int32), np.array([3])) is None) == is_one_way
+    everything = jumps_within(P.graph, P.chances(), np.ones(7, bool))[0]
+    assert (balance_of(everything, 1e-12) is None) == is_one_way

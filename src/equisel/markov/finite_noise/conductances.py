@@ -59,6 +59,8 @@ def _balance(
 ) -> bool:
     """Each state of `order` has a move from an earlier one, or is the first of its piece."""
     piece = -1
+    # Each pair of moves is checked from its earlier end, and so none may be left over.
+    unpaired = 0
     for state in order:
         if arithmetic.is_zero(masses[state]):
             masses[state] = arithmetic.one()
@@ -66,7 +68,10 @@ def _balance(
         pieces[state] = pieces[state] if checking else piece
         for edge in range(starts[state], starts[state + 1]):
             target = targets[edge]
-            if target == len(masses) or not (checking or arithmetic.is_zero(masses[target])):
+            if target == len(masses):
+                continue
+            unpaired += 1 if target < state else -1
+            if target < state if checking else not arithmetic.is_zero(masses[target]):
                 continue
             back = reverse_edge(starts, targets, state, edge)
             if back < 0:
@@ -77,7 +82,7 @@ def _balance(
                 masses[target] = arithmetic.add(arithmetic.zero(), mass)
             elif not abs(arithmetic.ratio(mass, masses[target]) - 1) <= slack:
                 return False
-    return True
+    return unpaired == 0
 
 
 @scalar_kernel

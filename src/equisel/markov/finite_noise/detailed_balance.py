@@ -43,7 +43,8 @@ def balanced_logs(
         queue = np.empty(graph.size, np.int32)
         high[roots] = 0
         queue[: len(roots)] = roots
-        _balance(*graph.arrays, lost, steepest, queue, len(roots), False, high, low)
+        if _balance(*graph.arrays, lost, steepest, queue, len(roots), False, high, low) == math.inf:
+            return None, math.inf
         # The check reads memory in order, and so is quicker apart from the search.
         reached = np.flatnonzero(high > -np.inf)
         queue[: len(reached)] = reached
@@ -94,12 +95,15 @@ def _balance(
     """
     head = 0
     worst = 0.0
+    # Each pair of moves is checked from its earlier end, and so none may be left over.
+    unpaired = 0
     while head < tail:
         state = queue[head]
         head += 1
         for edge in range(starts[state], starts[state + 1]):
             target = targets[edge]
-            if high[target] > -np.inf and not checking:
+            unpaired += 1 if target < state else -1
+            if target < state if checking else high[target] > -np.inf:
                 continue
             back = reverse_edge(starts, targets, state, edge)
             if back < 0:
@@ -117,4 +121,4 @@ def _balance(
                 queue[tail] = target
                 tail += 1
             worst = max(worst, abs((mass - high[target]) + (error - low[target])))
-    return worst
+    return np.inf if unpaired and steepest == np.inf else worst

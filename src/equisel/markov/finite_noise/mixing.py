@@ -16,7 +16,6 @@ from equisel.errors import InputError, TooLargeError
 from equisel.formatting import format_log, plural
 from equisel.markov.finite_noise.absorbing_chain import AbsorbingChain, starts_of
 from equisel.markov.finite_noise.dense import DenseElimination
-from equisel.markov.finite_noise.detailed_balance import balanced_logs
 from equisel.markov.finite_noise.fundamental_matrix import require_digits
 from equisel.markov.finite_noise.inverse_iteration import log_gap_by_inverse_iteration
 from equisel.markov.finite_noise.passage import hitting_time
@@ -156,7 +155,7 @@ def relaxation_time(P: MarkovChain) -> Duration:
     >>> es.relaxation_time(P)
     2
     """
-    if has_rates(P) and _is_reversible(P):
+    if has_rates(P) and reversible_masses(P, fewest_states=0) is not None:
         return Duration(relaxation_time(P.uniformized()).log + P.log_step_time)
     require_steps(P, "unless the chain is irreducible and reversible, relaxation_time")
     if (log_gap := _log_gap(P)) is not None:
@@ -185,12 +184,6 @@ def relaxation_time(P: MarkovChain) -> Duration:
         return Duration(0.0)
     log_rate = math.log(-math.log(modulus)) - log_steps
     return Duration(-log_rate if log_rate < -40 else -math.log(-math.expm1(-math.exp(log_rate))))
-
-
-def _is_reversible(P: MarkovChain) -> bool:
-    labels, _ = P.graph.classes
-    root = np.zeros(1, dtype=np.int64)
-    return not labels.any() and balanced_logs(P.graph, labels, root) is not None
 
 
 def _log_gap(P: MarkovChain) -> float | None:

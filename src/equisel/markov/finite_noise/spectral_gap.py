@@ -20,10 +20,10 @@ ACCURACY = 1e-9
 _SHARE = 0.1
 
 
-def reversible_masses(P: MarkovChain) -> Floats | None:
+def reversible_masses(P: MarkovChain, fewest_states: int = _FEWEST_STATES) -> Floats | None:
     """Their logs; None where the chain is small, reducible or irreversible."""
     require_markov_chain(P)
-    if P.size < _FEWEST_STATES:
+    if P.size < fewest_states:
         return None
     require_digits(P)
     labels, _ = P.graph.classes
