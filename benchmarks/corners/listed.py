@@ -1,14 +1,6 @@
-"""Every public function and command on a small input, a large one, and one ten times as large.
+"""Games and chains that can be listed, and what is computed from them."""
 
-Run ``python -m benchmarks.corners``. Each job is timed once, after one call on the small input that
-compiles it. Commands run in this process, so their times leave out the start-up.
-``equisel reproduce`` takes no input, and is left out.
-"""
-
-import io
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,42 +9,7 @@ import networkx as nx
 import numpy as np
 
 import equisel as es
-from benchmarks.harness import print_table, seconds
-from equisel.cli.main import app
-
-Jobs = Iterator[tuple[str, Callable[[], Any]]]
-"""Names and calls. What happens between two jobs prepares the next, and is not timed."""
-HUNT = [[5, 0], [4, 2]]
-RULE = "log-linear"
-
-
-def numbers(*shape: int) -> Any:
-    return np.random.default_rng(9).integers(1, 1000, shape) / 100
-
-
-def shape_of(profiles: int) -> tuple[int, ...]:
-    return (3, *[10] * round(np.log10(profiles / 3)))
-
-
-def table_game(profiles: int) -> Any:
-    return es.games.common_payoff(numbers(*shape_of(profiles)))
-
-
-def shown(name: str, job: Callable[[], Any]) -> Jobs:
-    """A job with its text, and then the other ways out of its result."""
-    results: list[Any] = []
-    yield f"{name}, printed", lambda: (results.append(job()), str(results[0]))
-    for way in ("to_json", "to_pandas"):
-        if results and hasattr(results[0], way):
-            yield f"{name}: {way}", getattr(results[0], way)
-
-
-def command(line: str, *files: Path) -> tuple[str, Callable[[], Any]]:
-    def run() -> None:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            app([*line.split(), *map(str, files)], standalone_mode=False)
-
-    return f"equisel {line}", run
+from benchmarks.corners.jobs import HUNT, RULE, Jobs, command, numbers, shape_of, shown, table_game
 
 
 def building(size: int, _: Path) -> Jobs:
@@ -219,6 +176,8 @@ def files(size: int, folder: Path) -> Jobs:
         yield f"load {name}", partial(es.load, folder / name)
     nx.write_edgelist(nx.cycle_graph(size), folder / "ring.edges")
     yield "load ring.edges", partial(es.load, folder / "ring.edges", game="stag-hunt")
+    yield "example", partial(es.example, "sudoku")
+    yield command("examples")
     for line in ("info", "stable", "stable --json", "cycles", "simulate -T 1 --steps 1000"):
         yield command(line, folder / "game.nfg")
 
@@ -272,35 +231,3 @@ GROUPS = {
     ranking: ("Ranking, by agents", (5, 70, 700)),
     fields: ("Foresight, by actions", (3, 6, 60)),
 }
-
-
-def timed(job: Callable[[], Any]) -> str:
-    refusals = []
-
-    def attempt() -> None:
-        try:
-            job()
-        except es.TooLargeError:
-            refusals.append(" (refused)")
-
-    return f"{seconds(attempt, repeats=1):.2g}" + "".join(refusals)
-
-
-def main() -> None:
-    for group, (title, sizes) in GROUPS.items():
-        with tempfile.TemporaryDirectory() as folder:
-            _, *columns = (
-                {name: timed(job) for name, job in group(size, Path(folder))}
-                for size in (sizes[0], *sizes)
-            )
-        print(f"{title}, in seconds\n")
-        labels = ("small", "large", "ten times large")
-        header = [f"{label}: {size:,}" for label, size in zip(labels, sizes, strict=True)]
-        rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[0]]
-        print_table(["job", *header], rows)
-    fixed = [("example", partial(es.example, "sudoku")), command("examples")]
-    print_table(["job of one size", "seconds"], [[name, timed(job)] for name, job in fixed])
-
-
-if __name__ == "__main__":
-    main()
