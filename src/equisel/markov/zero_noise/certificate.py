@@ -6,7 +6,6 @@ leaves each set without r, so it costs at least their values. A cycle's exit hei
 height is such a value, and makes the two bounds meet at every r (Edmonds, 1967).
 """
 
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -59,6 +58,16 @@ class Certificate(Result):
                 f"this certificate would have {format_count(entries)} entries in its moves, sets "
                 f"and trees, and the limit is {format_count(_MOST_ENTRIES)}"
             )
+        self._chain = chain
+        self._nesting = nesting
+        self._roots = roots
+        self._values = values
+
+    def to_dict(self) -> dict[str, Any]:
+        chain = self._chain
+        graph = chain.graph
+        nesting = self._nesting
+        values = self._values
         unit = nesting.scale.unit
         costs = {ticks: str(int(ticks) * unit) for ticks in np.unique(graph.costs).tolist()}
         moves = graph.sources().tolist(), graph.targets.tolist(), graph.costs.tolist()
@@ -66,7 +75,7 @@ class Certificate(Result):
         least = sum(values.values()) - sum(
             values.get(cycle, 0) for cycle in nesting.around(nesting.stable[0]).tolist()
         )
-        self._fields: dict[str, Any] = {
+        return {
             "states": list(map(chain.states.format, chain.states)),
             "moves": [[x, y, costs[ticks]] for x, y, ticks in zip(*moves, strict=True)],
             "stable": nesting.stable.tolist(),
@@ -76,7 +85,7 @@ class Certificate(Result):
                     "potential": str((least + int(nesting.height[root])) * unit),
                     "successors": least_cost_tree(nesting, root).tolist(),
                 }
-                for root in roots.tolist()
+                for root in self._roots.tolist()
             ],
             "duals": [
                 {"states": np.sort(nesting.inside(cycle)).tolist(), "value": str(value * unit)}
@@ -84,12 +93,9 @@ class Certificate(Result):
             ],
         }
 
-    def to_dict(self) -> dict[str, Any]:
-        return deepcopy(self._fields)
-
     def __str__(self) -> str:
-        nouns = {"states": "state", "moves": "move", "trees": "tree", "duals": "dual value"}
-        counts = [plural(len(self._fields[name]), noun) for name, noun in nouns.items()]
+        sizes = self._nesting.size, len(self._chain.graph.targets), len(self._roots)
+        counts = map(plural, (*sizes, len(self._values)), ("state", "move", "tree", "dual value"))
         return paragraph("A certificate for {} and {}, with {} and {}.".format(*counts))
 
 
