@@ -86,3 +86,11 @@ def test_printed_states_name_their_kinds():
     assert game.lumped.states.format((0, 1, 1, 0, 1)) == (
         "(players 0-1: 1 on 0, 1 on 1; like player 2: 2 on 1; player 3: 1 on 0)"
     )
+
+
+def test_profiles_that_would_not_fit_in_memory_are_refused():
+    drivers = es.games.congestion([[[0], [1]]] * 300_000, [1, 2])
+    states = drivers.lumped.states
+    assert len(states[0]) == 300_000
+    with pytest.raises(es.TooLargeError, match="as profiles of 300,000 players"):
+        states.take(np.arange(states.size))

@@ -17,6 +17,7 @@ from equisel.games.space import GameSpace
 from equisel.markov.states import State
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
+from equisel.numerics.limits import require_memory
 from equisel.numerics.ticks import Scale
 
 _BATCH = 2**16
@@ -55,6 +56,8 @@ class LikePlayers(Counts):
 
     def decode(self, vectors: Any) -> list[State]:
         counts = np.asarray(vectors)
+        job = f"writing out {len(counts):,} states as profiles of {self.players:,} players"
+        require_memory(32.0 * len(counts) * self.players, job, "ask for fewer states")
         actions = np.tile(np.arange(len(self.shape)) - self.first, len(counts))
         profiles = np.empty((len(counts), self.players), dtype=np.int32)
         profiles[:, self.members] = actions.repeat(counts.ravel()).reshape(profiles.shape)
