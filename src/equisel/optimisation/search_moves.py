@@ -122,7 +122,8 @@ def moves_of(game: Game, of: str, allowed: Bools | None, generator: np.random.Ge
     starts = row_starts(movers, len(usable))
     play.state[:] = actions[generator.integers(starts[:-1], starts[1:])]
     is_move = np.diff(starts)[movers] > 1
-    kind = WelfareMoves if of == "welfare" else PotentialMoves
+    is_potential = of == "potential" or type(play).welfare is type(play).potential
+    kind = PotentialMoves if is_potential else WelfareMoves
     return kind(play, movers[is_move], actions[is_move], *rest)
 
 

@@ -105,8 +105,7 @@ class CoveragePlay(Play):
         spent = self.spent[0] if len(self.spent) else self.all_costs()
         return self.point * self.covered[0] - spent
 
-    def potential(self) -> float:
-        return self.welfare()
+    potential = welfare
 
 
 @dataclass(frozen=True, eq=False, repr=False)
