@@ -2,6 +2,7 @@
 
 import io
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -112,10 +113,14 @@ def trapped(size: int, _: Path) -> Jobs:
         chain = es.chain(game, RULE)
         cooled = es.simulate(game, RULE, 0, until="nash", seed=1).final[0]
         trap = game.states.decode(cooled[None])[0]
-        yield f"{name}: moves", lambda chain=chain, x=trap: list(chain.moves().out_of(x, T=1))
+        yield f"{name}: 100 moves", partial(_moves, chain, trap)
         yield patient(f"{name}: escape", partial(es.escape, chain, trap))
         yield patient(f"{name}: passage_time", partial(es.passage_time, chain, trap, None, 0.2, 1))
         yield patient(f"{name}: traps", partial(es.traps, game, T=0.2))
+
+
+def _moves(chain: Any, state: Any) -> list[Any]:
+    return list(islice(chain.moves().out_of(state, T=1), 100))
 
 
 def deciding(size: int, folder: Path) -> Jobs:

@@ -27,7 +27,9 @@ def counts(size: int, _: Path) -> Jobs:
     yield "lumped drivers, tolls: nash", lambda: drivers(tolls="marginal").nash()
     yield "lumped drivers: stability", lambda: str(es.stability(es.chain(drivers(), RULE)))
     # A table has a profile for each state, so it grows as the square of the players.
-    yield from shown("lumped star, a 30th as many", lambda: es.stationary(es.chain(star, RULE).at(1)))
+    yield from shown(
+        "lumped star, a 30th as many", lambda: es.stationary(es.chain(star, RULE).at(1))
+    )
     five = es.games.population(numbers(5, 5), size)
     yield patient("five actions: optimum", partial(es.optimum, five))
     yield patient("five actions: gibbs", partial(es.gibbs, _symmetrised(size), 1))
