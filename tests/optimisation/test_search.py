@@ -105,3 +105,11 @@ def test_annealing_finds_a_planted_colouring_that_climbing_misses():
     assert climber.climb(1.0)[1]
     assert climber.value[0] < -100
     assert game.welfare(state_found(game, seconds=0.2, target=0)) == 0
+
+
+@pytest.mark.slow
+def test_finds_the_best_coverage_from_the_sensors_own_gains():
+    positions = np.random.default_rng(2).uniform(0, 14, (9, 2))
+    game = es.games.sensor_coverage(positions, [0, 3, 5], [0, 8.5, 17], range(15))
+    found = search(game, "welfare", 0.01, seed=1)
+    assert game.welfare(tuple(found)) == game.welfares().max()
