@@ -118,3 +118,11 @@ def test_a_pair_of_frames_is_not_read_by_position():
     frame = pd.DataFrame([[4, 0], [3, 2]], list("ab"), list("ab"))[["b", "a"]]
     with pytest.raises(es.InputError, match="DataFrame alone"):
         es.games.symmetric([frame, frame.T])
+
+
+@pytest.mark.parametrize("state", [(-1, 0), (2, 0), (0, 3), (10**30, 0), (0.5, 0)])
+def test_numbers_that_are_no_actions_are_refused(state):
+    states = es.games.Profiles([2, 3])
+    assert states.encode((1, 2)).tolist() == [1, 2]
+    with pytest.raises(es.InputError, match="has no action"):
+        states.encode(state)

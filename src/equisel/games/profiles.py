@@ -1,6 +1,7 @@
 """Action profiles, ordered with the last player fastest."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -126,6 +127,9 @@ class Profiles(GameSpace):
     def encode(self, state: State) -> Ints:
         meaning = f"a state is a tuple of {self.players} actions, one for each player"
         entries = entries_of(state, self.players, meaning, state)
+        are_numbers = self._numbered and set(map(type, entries)) == {int}
+        if are_numbers and min(entries) >= 0 and all(map(operator.lt, entries, self.shape)):
+            return np.array(entries, np.int32)
         try:
             return np.array([self.action_index(*entry) for entry in enumerate(entries)], np.int32)
         except InputError as error:
