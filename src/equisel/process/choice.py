@@ -155,7 +155,7 @@ class Choice(Record):
         raise NotImplementedError
 
     def costs(self, menu: Menu, buffer: Buffer) -> None:
-        """Write the costs alone, which is less work."""
+        """Write the costs of the moves alone, which is less work."""
         self.law(menu, np.inf, buffer)
 
 
@@ -230,6 +230,11 @@ class Acceptance(Choice):
             A cost of inf means never.
         """
         raise NotImplementedError
+
+    def costs(self, menu: Menu, buffer: Buffer) -> None:
+        for option in range(menu.count):
+            if option != menu.current:
+                buffer.costs[option] = self.acceptance(menu.gains[option], np.inf)[0]
 
     def law(self, menu: Menu, beta: float, buffer: Buffer) -> None:
         # Staying has probability 1 / widest at least, so this subtraction loses no digits.
