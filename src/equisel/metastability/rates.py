@@ -8,12 +8,12 @@ from scipy.sparse import csr_array
 from equisel.metastability.buffers import zeros
 from equisel.metastability.interactions import neighbour_lists
 from equisel.metastability.position import Position
-from equisel.metastability.reading import MoveTable
 from equisel.numerics.arrays import Floats, Ints, Longs
 from equisel.numerics.intrinsics import as_int
 from equisel.numerics.random import Stream
 from equisel.numerics.record import Record
 from equisel.numerics.terms import boltzmann
+from equisel.process.played_moves import MoveTable
 
 LEAST_CHANCE = 1e-280
 """A move of less chance is taken as none."""

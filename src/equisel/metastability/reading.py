@@ -11,8 +11,7 @@ from equisel.markov.chain import Chain
 from equisel.markov.moves import Moves
 from equisel.markov.states import State
 from equisel.process.played_chain import PlayedChain
-from equisel.process.played_moves import MoveTable as MoveTable
-from equisel.process.played_moves import PlayedMoves
+from equisel.process.played_moves import MoveTable, PlayedMoves
 from equisel.process.potential_maximisers import selects_maximisers
 from equisel.process.revision_chain import RevisionChain
 from equisel.rules.revision import RevisionRule

@@ -99,14 +99,13 @@ def _rate_interval(samples: list[tuple[Floats, Floats]]) -> tuple[float, float]:
     """For a sum of ratios of mean chances to mean steps, on the scale of logarithms."""
     from scipy.special import stdtrit
 
-    rate = sum(float(chances.sum() / steps.sum()) for chances, steps in samples)
-    if rate <= 0:
+    rates = [float(chances.sum() / steps.sum()) for chances, steps in samples]
+    if (rate := sum(rates)) <= 0:
         return 0.0, math.inf
     variance = 0.0
-    for chances, steps in samples:
-        misses = (chances - steps * (chances.sum() / steps.sum())) / steps.mean() / rate
-        alone = float(chances.sum() / steps.sum()) / rate
-        variance += float(np.var(misses, ddof=1)) / len(steps) if len(steps) > 1 else alone**2
+    for own, (chances, steps) in zip(rates, samples, strict=True):
+        misses = (chances - steps * own) / steps.mean() / rate
+        variance += np.var(misses, ddof=1) / len(steps) if len(steps) > 1 else (own / rate) ** 2
     error = math.sqrt(variance)
     # Where a few trials carry the sums, their spread tells nothing.
     if error > _WIDEST_ERROR:

@@ -39,9 +39,6 @@ class Box:
         """On how many options the two have no count in common."""
         return int(((self.high < other.low) | (other.high < self.low)).sum())
 
-    def including(self, counts: Longs) -> "Box":
-        return Box(np.minimum(self.low, counts), np.maximum(self.high, counts))
-
     def without(self, ruled_out: Bools, options: Options) -> "Box":
         """Nobody is on those options, so the others may have to hold more."""
         high = np.where(ruled_out, 0, self.high)
@@ -56,7 +53,7 @@ def enclose(boxes: list[Box], counts: Longs) -> list[Box]:
     joining = [box for box in boxes if box.gaps(new) <= _NEAR]
     while joining:
         for box in joining:
-            new = new.including(box.low).including(box.high)
+            new = Box(np.minimum(new.low, box.low), np.maximum(new.high, box.high))
         joining = [box for box in apart if not box.gaps(new)]
         apart = [box for box in apart if box.gaps(new)]
     return [*apart, new]

@@ -119,11 +119,8 @@ def _read_cuts(
         for members in chosen:
             cuts.append(least.copy())
             cuts[-1][loose] = members
-    vectors = []
-    for cut in cuts:
-        counts = box.low.copy()
-        counts[np.where(cut, sides[:, 1], sides[:, 0])] = 1
-        vectors.append(structure.options.vector(counts))
+    played = (np.bincount(np.choose(cut, sides.T), minlength=len(box.low)) for cut in cuts)
+    vectors = [structure.options.vector(box.low + counts) for counts in played]
     attempt.settle(np.array(vectors), number, "a minimum cut")
 
 

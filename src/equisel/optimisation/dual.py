@@ -9,6 +9,7 @@ import numpy as np
 from equisel.games.structure import Structure
 from equisel.numerics.arrays import Floats, Longs
 from equisel.numerics.jit import scalar_kernel
+from equisel.numerics.record import Record
 from equisel.optimisation.attempt import Attempt, rounding_error
 from equisel.optimisation.box import Box
 
@@ -18,6 +19,30 @@ _SWEEPS = 10
 _MOST_ROUNDS = 100
 _MOST_MESSAGES = 2**26
 _LEAST_GAIN = 1e-3
+
+
+class _Network(Record):
+    firsts: Longs
+    """By edge and side: the first option of the player there."""
+    widths: Longs
+    """By edge and side: that player's number of actions."""
+    weights: Floats
+    table: Floats
+    rows: Longs
+    beliefs: Floats
+    """By option: its own term, and what the edges have handed to it."""
+    messages: Floats
+    """By edge, side and action."""
+
+    def term(self, edge: int, one: int, other: int) -> float:
+        return self.weights[edge] * self.table[self.rows[one], self.rows[other]]
+
+    def hand(self, edge: int, sign: float) -> None:
+        """Add the edge's messages to the beliefs at its ends, or with -1 take them back."""
+        for side in range(2):
+            first = self.firsts[edge, side]
+            for action in range(self.widths[edge, side]):
+                self.beliefs[first + action] += sign * self.messages[edge, side, action]
 
 
 def by_dual(attempt: Attempt, structure: Structure, box: Box, share: float) -> Floats | None:
@@ -34,15 +59,17 @@ def by_dual(attempt: Attempt, structure: Structure, box: Box, share: float) -> F
     beliefs = own.copy()
     messages = np.zeros((edges, 2, widest))
     ends = np.stack([pairs.one, pairs.other], axis=1).astype(np.int64)
-    terms = ends, structure.weights, np.ascontiguousarray(pairs.table), structure.rows
+    firsts = options.starts[ends]
+    terms = structure.weights, np.ascontiguousarray(pairs.table), structure.rows
+    network = _Network(firsts, options.starts[ends + 1] - firsts, *terms, beliefs, messages)
     edge_bests = np.zeros(edges)
     bound = np.inf
     for _ in range(rounds):
         attempt.affords(cost)
-        _sweep(*terms, options.starts, beliefs, messages, np.zeros((2, widest)))
+        _sweep(network, np.zeros((2, widest)))
         # Summed afresh, so that the bound owes nothing to the sweeps' rounding.
         beliefs[:] = own
-        _gather(*terms, options.starts, beliefs, messages, edge_bests)
+        _gather(network, edge_bests)
         bests = np.maximum.reduceat(beliefs, options.starts[:-1])
         previous = bound
         bound = structure.constant + float(bests.sum() + edge_bests.sum())
@@ -59,62 +86,38 @@ def by_dual(attempt: Attempt, structure: Structure, box: Box, share: float) -> F
 
 
 @scalar_kernel
-def _sweep(
-    ends: Longs,
-    weights: Floats,
-    table: Floats,
-    rows: Longs,
-    starts: Longs,
-    beliefs: Floats,
-    messages: Floats,
-    bests: Floats,
-) -> None:
+def _sweep(network: _Network, bests: Floats) -> None:
+    beliefs = network.beliefs
     for _ in range(_SWEEPS):
-        for edge in range(len(ends)):
-            for side in range(2):
-                first = starts[ends[edge, side]]
-                for action in range(starts[ends[edge, side] + 1] - first):
-                    beliefs[first + action] -= messages[edge, side, action]
-                    bests[side, action] = -np.inf
-            one, other = starts[ends[edge, 0]], starts[ends[edge, 1]]
-            for a in range(starts[ends[edge, 0] + 1] - one):
+        for edge in range(len(network.weights)):
+            network.hand(edge, -1.0)
+            one, other = network.firsts[edge, 0], network.firsts[edge, 1]
+            for a in range(network.widths[edge, 0]):
                 best = -np.inf
-                for b in range(starts[ends[edge, 1] + 1] - other):
-                    total = weights[edge] * table[rows[one + a], rows[other + b]]
+                for b in range(network.widths[edge, 1]):
+                    total = network.term(edge, one + a, other + b)
                     total += beliefs[one + a] + beliefs[other + b]
                     best = max(best, total)
-                    bests[1, b] = max(bests[1, b], total)
+                    bests[1, b] = max(bests[1, b], total) if a else total
                 bests[0, a] = best
             for side in range(2):
-                first = starts[ends[edge, side]]
-                for action in range(starts[ends[edge, side] + 1] - first):
+                first = network.firsts[edge, side]
+                for action in range(network.widths[edge, side]):
                     if beliefs[first + action] > -np.inf:
                         half = bests[side, action] / 2
-                        messages[edge, side, action] = half - beliefs[first + action]
+                        network.messages[edge, side, action] = half - beliefs[first + action]
                         beliefs[first + action] = half
 
 
 @scalar_kernel
-def _gather(
-    ends: Longs,
-    weights: Floats,
-    table: Floats,
-    rows: Longs,
-    starts: Longs,
-    beliefs: Floats,
-    messages: Floats,
-    edge_bests: Floats,
-) -> None:
-    for edge in range(len(ends)):
-        for side in range(2):
-            first = starts[ends[edge, side]]
-            for action in range(starts[ends[edge, side] + 1] - first):
-                beliefs[first + action] += messages[edge, side, action]
-        one, other = starts[ends[edge, 0]], starts[ends[edge, 1]]
+def _gather(network: _Network, edge_bests: Floats) -> None:
+    for edge in range(len(edge_bests)):
+        network.hand(edge, 1.0)
+        one, other = network.firsts[edge, 0], network.firsts[edge, 1]
         edge_bests[edge] = -np.inf
-        for a in range(starts[ends[edge, 0] + 1] - one):
-            for b in range(starts[ends[edge, 1] + 1] - other):
-                if beliefs[one + a] + beliefs[other + b] > -np.inf:
-                    kept = weights[edge] * table[rows[one + a], rows[other + b]]
-                    kept -= messages[edge, 0, a] + messages[edge, 1, b]
+        for a in range(network.widths[edge, 0]):
+            for b in range(network.widths[edge, 1]):
+                if network.beliefs[one + a] + network.beliefs[other + b] > -np.inf:
+                    kept = network.term(edge, one + a, other + b)
+                    kept -= network.messages[edge, 0, a] + network.messages[edge, 1, b]
                     edge_bests[edge] = max(edge_bests[edge], kept)

@@ -32,15 +32,14 @@ class Maxima(NamedTuple):
 def eliminate(attempt: Attempt, structure: Structure, box: Box, share: float) -> Maxima | None:
     """None if the graph of terms is too wide for that share of the budget."""
     factors = Factors(structure, box)
-    terms = len(factors.edges) + len(factors.uses)
-    fixed_cost = _VARIABLE_SECONDS * len(factors.kinds) + _TERM_SECONDS * terms
+    fixed_cost = _VARIABLE_SECONDS * len(factors.kinds) + _TERM_SECONDS * factors.terms
     if fixed_cost > share * attempt.seconds or (spreads := factors.spreads) is None:
         return None
     sizes = list(map(len, spreads))
     players = structure.options.sizes[factors.kinds]
     fixed_cost += _BIT_SECONDS * float(np.dot(players, sizes))
     most_entries = min((share * attempt.seconds - fixed_cost) / _ENTRY_SECONDS, _MOST_ENTRIES)
-    attempt.affords(_PLANNING_SECONDS * (terms + len(sizes)))
+    attempt.affords(_PLANNING_SECONDS * (factors.terms + len(sizes)))
     planned = plan(sizes, factors.scopes(), most_entries)
     if planned is None or not attempt.affords(fixed_cost + _ENTRY_SECONDS * planned.entries):
         return None

@@ -73,13 +73,10 @@ class Factors:
         return np.flatnonzero((self.ends >= 0).all(axis=0) & (self.structure.weights != 0))
 
     @cached_property
-    def uses(self) -> Longs:
-        """Those of open options, in order of resource."""
+    def terms(self) -> int:
+        """How many edges, and uses of resources, touch variables."""
         loads = self.structure.loads
-        if loads is None:
-            return np.zeros(0, dtype=np.int64)
-        uses = np.flatnonzero(self.box.is_open[loads.option])
-        return uses[np.argsort(loads.resource[uses], kind="stable")]
+        return len(self.edges) + (int(self.box.is_open[loads.option].sum()) if loads else 0)
 
     def scopes(self) -> Iterator[Scope]:
         yield from map(tuple, self.ends[:, self.edges].T.tolist())
@@ -126,10 +123,12 @@ class Factors:
         loads = self.structure.loads
         if loads is None:
             return []
-        firsts = np.flatnonzero(np.diff(loads.resource[self.uses], prepend=-1))
+        uses = np.flatnonzero(self.box.is_open[loads.option])
+        uses = uses[np.argsort(loads.resource[uses], kind="stable")]
+        firsts = np.flatnonzero(np.diff(loads.resource[uses], prepend=-1))
         variables = self.variable[self.structure.options.kind[loads.option]]
-        groups = np.split(self.uses, firsts)[1:]
-        return [(tuple(sorted(set(variables[uses].tolist()))), uses) for uses in groups]
+        groups = np.split(uses, firsts)[1:]
+        return [(tuple(sorted(set(variables[group].tolist()))), group) for group in groups]
 
     @cached_property
     def own(self) -> Floats:

@@ -37,7 +37,7 @@ class Formulation:
             self._add_loads(programme, structure.loads)
         return programme
 
-    def refine(self, counts: Floats, may_split: bool) -> bool:
+    def refine(self, counts: Floats | Longs, may_split: bool) -> bool:
         """Make the objective exact at these counts. Returns whether that changed it."""
         if self.structure.loads is None:
             return False
@@ -71,9 +71,8 @@ class Formulation:
         rows = programme.add_constraints(np.where(is_exact, 0, -np.inf), 0)
         programme.add_entries(rows[loads.resource], loads.option, -loads.each)
         is_needed = is_exact[resource] | (slopes > 0)
-        programme.add_entries(
-            rows[resource[is_needed]], programme.add_variables(slopes[is_needed]), 1
-        )
+        units = programme.add_variables(slopes[is_needed])
+        programme.add_entries(rows[resource[is_needed]], units, 1)
         for key, curve in self.curves.items():
             runs = curve.runs()
             segments = [programme.add_variables(run.slopes, run.lengths) for run in runs]

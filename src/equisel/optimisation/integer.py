@@ -79,7 +79,7 @@ class _Solver:
                 return False
             # A far better state shows more of the penalties to be ruinous.
             is_sharper = self.ceiling - attempt.value < gap / _SHARPER
-            if not (self.formulation.refine(counts.astype(np.float64), True) or is_sharper):
+            if not (self.formulation.refine(counts, may_split=True) or is_sharper):
                 return True
         return False
 
@@ -92,7 +92,7 @@ class _Solver:
         boxes: list[Box] = []
         for vector in attempt.best.values():
             boxes = enclose(boxes, self.options.counts(vector))
-        self.formulation.refine(self.options.counts(attempt.vector).astype(np.float64), True)
+        self.formulation.refine(self.options.counts(attempt.vector), may_split=True)
         while not attempt.is_done:
             programme = self.formulation.programme()
             for box in boxes:
@@ -104,7 +104,7 @@ class _Solver:
                 return
             if (found := self.offer(solution)) is None or any(box.holds(found) for box in boxes):
                 return
-            is_changed = self.formulation.refine(found.astype(np.float64), may_split=True)
+            is_changed = self.formulation.refine(found, may_split=True)
             if not is_changed or self.structure.value(found) >= attempt.value - attempt.tie:
                 boxes = enclose(boxes, found)
 
@@ -145,8 +145,7 @@ class _Solver:
         counts = np.floor(point).astype(np.int64)
         missing = options.sizes - np.add.reduceat(counts, options.starts[:-1])
         order = np.lexsort((counts - point, options.kind))
-        counts[order] += (
-            np.arange(len(order)) - options.starts[options.kind] < missing[options.kind]
-        )
+        places = np.arange(len(order)) - options.starts[options.kind]
+        counts[order] += places < missing[options.kind]
         self.attempt.offer(options.vector(counts))
         return counts

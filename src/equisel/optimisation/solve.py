@@ -48,8 +48,7 @@ def solve(
 
 def _without_listing(attempt: Attempt) -> None:
     game = attempt.game
-    high = game.tick_range(attempt.of)[1]
-    attempt.limit(high, "a simple bound")
+    attempt.limit(game.tick_range(attempt.of)[1], "a simple bound")
     if attempt.allowed is None and (own := game.own_maximisers(attempt.of)) is not None:
         vectors, is_all = own
         attempt.settle(vectors, len(vectors) if is_all else None, "the game's own solver")

@@ -73,7 +73,7 @@ def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, 
         return Curve(times, comparison.best_welfare - mean), spread
 
     def estimate() -> tuple[Curve, Floats]:
-        runs = _line_runs(comparison, outcome, times, records=True)
+        runs = _line_runs(comparison, outcome, times, None)
         welfare = runs.recorded["welfare"]
         bounds = comparison.yardstick.bounds
         if comparison.listed:
@@ -116,7 +116,7 @@ def arrival_at_nash(comparison: Comparison, outcome: Outcome) -> Curve:
         return Curve(times, hitting_curve(P, game.nash_mask(), game.start, times))
 
     def estimate() -> Curve:
-        runs = _line_runs(comparison, outcome, times, until="nash")
+        runs = _line_runs(comparison, outcome, times, "nash")
         early = times[times <= runs.steps[~runs.stopped].min(initial=math.inf)]
         return _shares(early, runs.stopped[:, None] & (runs.steps[:, None] <= early))
 
@@ -206,22 +206,16 @@ def _trials(comparison: Comparison) -> Trials:
     return Trials(comparison.yardstick, _LINE_SHARE * comparison.patience, comparison.seed)
 
 
-def _line_runs(
-    comparison: Comparison,
-    outcome: Outcome,
-    times: Floats,
-    until: Until = None,
-    records: bool = False,
-) -> Runs:
-    """Runs through as many of the times as the budget of one line allows."""
+def _line_runs(comparison: Comparison, outcome: Outcome, times: Floats, until: Until) -> Runs:
+    """Runs through as many of the times as one line may cost. With no `until`, they record."""
     trials = _trials(comparison)
     rule = outcome.rule
     early = times[times <= trials.affordable_steps(rule, trials.seconds / _POINT_RUNS)]
     affordable = trials.seconds / trials.run_seconds(rule, early[-1])
     count = int(np.clip(affordable, _POINT_RUNS, _LINE_RUNS))
-    recorded = early if records else None
+    seed = trials.new_seed()
     return trials.run(
-        rule, comparison.T, early[-1], count, trials.new_seed(), until, times=recorded
+        rule, comparison.T, early[-1], count, seed, until, times=None if until else early
     )
 
 
@@ -261,11 +255,9 @@ def _curve(times: Floats, estimates: list[Estimate]) -> Curve:
 def _until_leaving(P: MarkovChain, inside: Bools) -> MarkovChain:
     """The chain on the states inside, and one last state that stands for all the others."""
     count = int(inside.sum())
-    moves = np.repeat(inside, np.diff(P.starts))
+    moves = np.repeat(inside, P.graph.degrees)
     node = np.where(inside, np.cumsum(inside) - 1, count)
-    pairs = (
-        np.repeat(node[inside], np.diff(P.starts)[inside]) * (count + 1) + node[P.targets[moves]]
-    )
+    pairs = np.repeat(node[inside], P.graph.degrees[inside]) * (count + 1) + node[P.targets[moves]]
     pairs, merged = np.unique(pairs, return_inverse=True)
     log_moves = np.full(len(pairs), -np.inf)
     np.logaddexp.at(log_moves, merged, P.log_moves[moves])

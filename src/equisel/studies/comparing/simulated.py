@@ -31,11 +31,10 @@ def with_estimates(solved: Outcome, runs: RuleRuns) -> Outcome:
     if search := runs.search:
         fresh = [sample for sample in (search.constant, search.cooled) if sample]
         found = replace(found, alternatives=tuple(judge(sample, "welfare") for sample in fresh))
-    passages = (
-        Passage(cast(float, sample.T), share, median_time(sample, share))
-        for share, sample in runs.quicker.items()
-    )
-    found = replace(found, quicker=tuple(x for x in passages if not x.median.lower_bound))
+    for share, sample in runs.quicker.items():
+        if not (median := median_time(sample, share)).lower_bound:
+            passage = Passage(cast(float, sample.T), share, median)
+            found = replace(found, quicker=(*found.quicker, passage))
     if solved.welfare_at_horizon is not None:
         found = replace(found, notes=())
     known = {

@@ -1,7 +1,7 @@
 """A comparison as plain words and small tables: for a terminal, and for the report."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from equisel.estimate import Estimate
@@ -31,7 +31,7 @@ _MOST_DIGITS = 14
 
 
 class Table(NamedTuple):
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     """The first is the header."""
     text_columns: int = 1
 
@@ -75,11 +75,10 @@ def introduction(comparison: Evidence) -> Iterator[str]:
     yield f"{format_label(game.title) or 'The game'}: {', '.join(facts)}."
     yield _format_best(comparison)
     start = format_start(game)
-    first = comparison.yardstick.start_welfare if not comparison.listed else None
-    if first is not None and game.start is None:
-        start += f" (mean welfare about {format_about(first)})"
-    elif first is not None:
-        start += f" (welfare {format_number(first, 9)})"
+    if not comparison.listed and game.start is None:
+        start += f" (mean welfare about {format_about(comparison.yardstick.start_welfare)})"
+    elif not comparison.listed:
+        start += f" (welfare {format_number(comparison.yardstick.start_welfare, 9)})"
     why = " (chosen to make mistakes rare)" if comparison.T_was_chosen else ""
     if any(outcome.rule.has_temperature for outcome in comparison.outcomes):
         start += f", at temperature {format_number(comparison.T)}{why}"

@@ -1,7 +1,7 @@
 """Where the rules of a comparison agree, and where they differ, in words."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from equisel.estimate import Estimate
@@ -39,7 +39,7 @@ def findings(best: Yardstick, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     yield from _speed(outcomes, best.name, "time_to_optimum", "median_time_to_optimum")
     yield from _first(game, outcomes)
     if can_list(game):
-        yield from _ahead(game, outcomes, "state at the horizon", lambda x: x.welfare_at_horizon)
+        yield from _ahead(game, outcomes, "state at the horizon", "welfare_at_horizon")
     yield from _traps(outcomes)
 
 
@@ -70,9 +70,8 @@ def _stable(best: Yardstick, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
         yield Finding(False, f"As the noise vanishes, they end up apart: {ends}.")
         return
     # A sentence has room for one long state, which a table has not.
-    where = format_stable(
-        game, first, 160 if first.stable_count == 1 or game.states.is_lumped else 40
-    )
+    width = 160 if first.stable_count == 1 or game.states.is_lumped else 40
+    where = format_stable(game, first, width)
     if first.stable_count == game.states.size > 1:
         where = "every state"
     elif first.selects_maximisers:
@@ -81,11 +80,9 @@ def _stable(best: Yardstick, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     yield Finding(True, f"As the noise vanishes, play ends up at {where}.")
 
 
-def _extremes(
-    outcomes: Sequence[Outcome], figure: Callable[[Outcome], Estimate | None]
-) -> list[tuple[str, Estimate]]:
+def _extremes(outcomes: Sequence[Outcome], figure: str | None) -> list[tuple[str, Estimate]]:
     """The rules with the least and the greatest figure; none unless all have it."""
-    known = [(x.rule.name, measure) for x in outcomes if (measure := figure(x)) is not None]
+    known = [(x.rule.name, getattr(x, figure)) for x in outcomes if figure and getattr(x, figure)]
     known.sort(key=lambda entry: (entry[1].value, entry[1].log))
     return [known[0], known[-1]] if len(known) == len(outcomes) else []
 
@@ -94,10 +91,10 @@ def _speed(
     outcomes: Sequence[Outcome], goal: str, mean: str | None, median: str | None
 ) -> Iterator[Finding]:
     """By the figure named `mean` where that is exact for every rule, and else by the `median`."""
-    means = _extremes(outcomes, lambda outcome: outcome.measures().get(mean or ""))
+    means = _extremes(outcomes, mean)
     if means and all(getattr(outcome, mean or "").exact for outcome in outcomes):
         yield _exact_speed(goal, *means)
-    elif medians := _extremes(outcomes, lambda outcome: outcome.measures().get(median or "")):
+    elif medians := _extremes(outcomes, median):
         yield from _median_speed(goal, *medians)
 
 
@@ -139,7 +136,7 @@ def _first(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
         return
     if not all(chance.exact for law in laws for chance in law.values()):
         if not any(x.first_welfare and x.first_welfare.cut_off for x in outcomes):
-            yield from _ahead(game, outcomes, "first equilibrium", lambda x: x.first_welfare)
+            yield from _ahead(game, outcomes, "first equilibrium", "first_welfare")
         return
     chances = {
         state: [law.get(state, Estimate(0.0)).value for law in laws]
@@ -162,9 +159,7 @@ def _first(game: Game, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
     )
 
 
-def _ahead(
-    game: Game, outcomes: Sequence[Outcome], what: str, figure: Callable[[Outcome], Estimate | None]
-) -> Iterator[Finding]:
+def _ahead(game: Game, outcomes: Sequence[Outcome], what: str, figure: str) -> Iterator[Finding]:
     if not (extremes := _extremes(outcomes, figure)):
         return
     (worse, least), (better, most) = extremes

@@ -1,7 +1,7 @@
 """Several designs side by side, each under several rules."""
 
 import math
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from equisel.numerics.budget import allowed_seconds, patience
 from equisel.studies.comparing.compare import compare_rules
@@ -63,7 +63,7 @@ def _design(name: str, comparison: Comparison, best: Yardstick, seconds: float) 
         own = own.raised_to(best.value, game.states.encode(best.state))
     anarchy, stability = prices_of(own, dict.fromkeys(starts), seconds, comparison.seed)
     return Design(
-        **{field.name: getattr(comparison, field.name) for field in fields(comparison)},
+        **vars(comparison),
         name=name,
         price_of_anarchy=anarchy,
         price_of_stability=stability,

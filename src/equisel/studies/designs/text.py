@@ -96,9 +96,7 @@ def _long_run(comparison: DesignEvidence) -> Iterator[str]:
 
 def tables(comparison: DesignEvidence) -> Iterator[Table]:
     kind = "median" if comparison.by_median else "mean"
-    rows: list[tuple[str, ...]] = [
-        ("design", "rule", "T", f"{kind} welfare", "shortfall", "stable welfare")
-    ]
+    rows = [("design", "rule", "T", f"{kind} welfare", "shortfall", "stable welfare")]
     for design in comparison.designs:
         for outcome, stable in zip(design.outcomes, design.stable_welfares, strict=True):
             welfare = comparison.welfare_of(outcome)
@@ -109,9 +107,8 @@ def tables(comparison: DesignEvidence) -> Iterator[Table]:
             ends = _format_range(*stable) if stable else "unknown"
             rows.append((format_label(design.name), outcome.rule.name, T, value, gap, ends))
     yield Table(rows, 2)
-    yield Table(
-        [("design", "price of anarchy", "price of stability"), *map(_prices, comparison.designs)]
-    )
+    header = "design", "price of anarchy", "price of stability"
+    yield Table([header, *map(_prices, comparison.designs)])
 
 
 def _prices(design: Design) -> tuple[str, ...]:

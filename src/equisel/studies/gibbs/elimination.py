@@ -37,8 +37,7 @@ def by_elimination(game: Game, T: float, seconds: float, seed: int) -> Gibbs | N
         return None
     factors = Factors(*confine(structure, None))
     judged = _welfare_factors(game, structure)
-    seconds -= _VARIABLE_SECONDS * len(factors.kinds)
-    seconds -= _TERM_SECONDS * (len(factors.edges) + len(factors.uses))
+    seconds -= _VARIABLE_SECONDS * len(factors.kinds) + _TERM_SECONDS * factors.terms
     if seconds <= 0 or factors.spreads is None:
         return None
     sizes = list(map(len, factors.spreads))

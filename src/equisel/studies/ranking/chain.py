@@ -114,7 +114,7 @@ class Contest:
         population: int,
         on: str | None,
         symmetric: bool | None,
-        missing: Missing | None = None,
+        missing: Missing | None,
     ) -> None:
         subject = _subject_of(given)
         if isinstance(subject, Game) and is_noisy(subject):
@@ -132,7 +132,7 @@ class Contest:
         self.rule = Fixation(population=population)
         self.symmetric_pair = symmetric is not False and _is_symmetric_pair(subject)
         # How a game was given decides, never what its payoffs happen to be.
-        one_pool = self.symmetric_pair and (isinstance(subject, Matches) or _seats_alike(subject))
+        one_pool = self.symmetric_pair and _seats_alike(subject)
         self.on = on or ("strategies" if one_pool else "profiles")
         if self.on == "strategies" and not self.symmetric_pair:
             raise InputError(
@@ -140,22 +140,17 @@ class Contest:
                 "and the second player's payoffs the transpose of the first's. If the seats differ "
                 "only by noise, symmetric=True (--symmetric) pools them"
             )
-        self.seats: list[str] = []
-        """The seats that are ranked apart: none where all are alike."""
         if isinstance(subject, Matches):
             subject = subject.completed(self.on == "profiles", missing)
             self.agents = subject.agents
-            seats = list(subject.seats)
-            alike = subject.symmetric
+            seats = [] if subject.symmetric else list(subject.seats)
         else:
             self.agents = subject.actions
             seats = numbered_seats(len(subject.actions))
-            alike = False
         self.subject: Game | Matches = subject
-        if alike or one_pool or self.on == "strategies" or len(seats) == 1:
-            self.agents = self.agents[:1]
-        else:
-            self.seats = seats
+        self.seats = [] if one_pool or self.on == "strategies" or len(seats) == 1 else seats
+        """The seats that are ranked apart: none where all are alike."""
+        self.agents = self.agents[: len(self.seats) or 1]
 
     def chain(self) -> Chain:
         subject = self.subject
@@ -193,8 +188,8 @@ def _subject_of(given: object) -> Game | Matches:
     return symmetric(given)
 
 
-def _seats_alike(game: Game) -> bool:
-    return isinstance(game, TableGame) and game.seats_alike
+def _seats_alike(subject: Game | Matches) -> bool:
+    return isinstance(subject, Matches) or (isinstance(subject, TableGame) and subject.seats_alike)
 
 
 def _is_symmetric_pair(subject: Game | Matches) -> bool:
