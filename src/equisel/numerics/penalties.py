@@ -55,7 +55,7 @@ def is_residue(sizes: Floats, largest: float) -> bool:
 def refuse_dwarfed(ascending: Floats, tolerance: float, rounding: float, name: str) -> None:
     # A short decimal that is right to its own last digit was meant, however small it is.
     close = np.flatnonzero(np.diff(ascending) <= tolerance)
-    crowded = ascending[np.union1d(close, close + 1)].tolist()
+    crowded = {*ascending[close].tolist(), *ascending[close + 1].tolist()}
     meant = {short_number(value, 2 * rounding * abs(value), rounding) for value in crowded} - {None}
     refuse_lost_gaps(meant, tolerance, name)
     # Rounding noise is tiny, so a number of ordinary size is lost only beside a huge penalty.

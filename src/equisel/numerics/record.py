@@ -82,10 +82,11 @@ _TYPES: dict[Hashable, RecordType] = {}
 def _type_of_record(record: Any, context: Any) -> RecordType:
     # Numba's dispatcher looks for this attribute first, which spares later calls the walk.
     if "_numba_type_" not in vars(record):
-        values = {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
-        key = type(record), *map(_fingerprint, values.values())
+        names = _field_names(type(record))
+        values = [getattr(record, name) for name in names]
+        key = type(record), *map(_fingerprint, values)
         if key not in _TYPES:
-            fields = {name: typeof(value) for name, value in values.items()}
+            fields = dict(zip(names, map(typeof, values), strict=True))
             _TYPES[key] = RecordType(type(record), fields)
         vars(record)["_numba_type_"] = _TYPES[key]
     return vars(record)["_numba_type_"]
@@ -95,7 +96,14 @@ def _fingerprint(value: Any) -> Hashable:
     """What decides a field's type. Typing its arrays would take longer than a small job does."""
     if type(value) is np.ndarray:
         return value.dtype, value.ndim, value.flags.num
-    return _type_of_record(value, None) if isinstance(value, Record) else typeof(value)
+    if type(value) in (bool, float):
+        return type(value)
+    return id(_type_of_record(value, None)) if isinstance(value, Record) else typeof(value)
+
+
+@cache
+def _field_names(cls: type) -> list[str]:
+    return [field.name for field in dataclasses.fields(cls)]
 
 
 @register_model(RecordType)
