@@ -143,8 +143,8 @@ class Profiles(GameSpace):
 
     def vectors(self, indices: Any) -> Ints:
         rest = np.asarray(indices)
-        vectors = np.empty((len(rest), self.players), dtype=np.int32)
-        for player in reversed(range(self.players)):
+        vectors = np.zeros((len(rest), self.players), dtype=np.int32)
+        for player in reversed(range(self.players) if rest.any() else ()):
             vectors[:, player] = rest % self.shape[player]
             rest = rest // self.shape[player]
         return vectors
