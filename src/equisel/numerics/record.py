@@ -41,7 +41,8 @@ class Record:
     """
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
+        made: Any = dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
+        made._field_names = [field.name for field in dataclasses.fields(made)]
         _register_methods(cls)
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
@@ -82,7 +83,7 @@ _TYPES: dict[Hashable, RecordType] = {}
 def _type_of_record(record: Any, context: Any) -> RecordType:
     # Numba's dispatcher looks for this attribute first, which spares later calls the walk.
     if "_numba_type_" not in vars(record):
-        names = _field_names(type(record))
+        names = record._field_names
         values = [getattr(record, name) for name in names]
         key = type(record), *map(_fingerprint, values)
         if key not in _TYPES:
@@ -97,13 +98,8 @@ def _fingerprint(value: Any) -> Hashable:
     if type(value) is np.ndarray:
         return value.dtype, value.ndim, value.flags.num
     if type(value) in (bool, float):
-        return type(value)
+        return type(value).__name__
     return id(_type_of_record(value, None)) if isinstance(value, Record) else typeof(value)
-
-
-@cache
-def _field_names(cls: type) -> list[str]:
-    return [field.name for field in dataclasses.fields(cls)]
 
 
 @register_model(RecordType)
