@@ -1,5 +1,6 @@
 """Every method against the same references, in both directions, from hot to very cold."""
 
+import gc
 import math
 import pickle
 from contextlib import nullcontext
@@ -13,11 +14,13 @@ from hypothesis import strategies as st
 
 import equisel as es
 from equisel.markov.finite_noise.absorbing_chain import NotConvergedError, jumps_within
+from equisel.markov.finite_noise.bicgstab import BiCGSTAB
 from equisel.markov.finite_noise.censoring import Censoring
 from equisel.markov.finite_noise.conductances import balance_of
 from equisel.markov.finite_noise.dense import DenseElimination
 from equisel.markov.finite_noise.detailed_balance import balanced_logs
 from equisel.markov.finite_noise.elimination import Elimination
+from equisel.markov.finite_noise.krylov import Krylov
 from equisel.markov.finite_noise.methods import Method
 from equisel.markov.finite_noise.passage import first_passage
 from equisel.markov.finite_noise.traps import add_slow_loops, find_traps, is_behind_barrier
@@ -136,6 +139,48 @@ def test_an_iteration_that_misses_a_trap_raises(iterations):
     jumps, stays = jumps_until_zero(logit_cube(7, 0.002)[0])
     with pytest.raises(NotConvergedError):
         Censoring(jumps, np.empty(0, np.int32), 200, iterations).solve(stays, left=False)
+
+
+def test_an_iteration_solves_a_reversible_chain_with_no_basin_but_the_target():
+    P = es.Chain.from_landscape(np.arange(6.0), nx.to_scipy_sparse_array(nx.path_graph(6))).at(1)
+    assert log_error(es.hitting_time(P, 0, method="iteration"), precise_total(P, [0], 1)) < 1
+
+
+@pytest.mark.parametrize("seed", [101, 125, 261])
+def test_an_iteration_goes_on_where_its_corrections_fall_below_the_last_digit(seed):
+    logs = -3 - 40 * np.random.default_rng(seed).random(56)
+    P = from_edges(8, *(1 - np.eye(8)).nonzero(), logs)
+    assert log_error(es.committor(P, 0, 1, method="iteration"), precise_total(P, [1, 0], 0)) < 1
+
+
+def test_the_errors_that_an_iteration_may_make_do_not_pile_up_over_many_traps(monkeypatch):
+    energy = np.tile([0, 3, 3, 3], 40)
+    P = es.Chain.from_landscape(energy, nx.to_scipy_sparse_array(nx.path_graph(160))).at(0.25)
+    solve = Krylov.solve
+
+    def solve_at_worst(self, base, accuracy):
+        # Every passage to the right is too likely, and every one to the left too rare.
+        values = solve(self, base, accuracy)
+        end = wide.to_logs(values).argmax()
+        values.real *= 1 + accuracy * np.sign(end - np.arange(len(values)))
+        return values
+
+    monkeypatch.setattr(Krylov, "solve", solve_at_worst)
+    jumps, _ = jumps_until_zero(P)
+    solver = Censoring(jumps, np.arange(3, 159, 4, dtype=np.int32), 500, 150)
+    start = wide.from_floats(np.eye(159)[0])
+    expected = wide.to_logs(Elimination(jumps).solve(start, left=True))
+    assert 0.01 < log_error(wide.to_logs(solver.solve(start, left=True)), expected) < 1
+
+
+def test_an_iteration_frees_its_memory_at_once():
+    P, _ = logit_cube(5, 1)
+    gc.disable()
+    try:
+        es.hitting_time(P, 0, method="iteration")
+        assert BiCGSTAB not in map(type, gc.get_objects(0))
+    finally:
+        gc.enable()
 
 
 def test_traps_are_found_when_states_border_on_several_targets():

@@ -19,12 +19,15 @@ from equisel.numerics.wide import scale
 
 # Floats cannot follow a chain that makes more jumps than this before it leaves.
 _MOST_JUMPS = 1e13
+# Elimination would round a link much weaker than this to nothing.
+_WEAKEST = 1e-290
 
 
 class Basins:
     """A state belongs where its likeliest moves to ever heavier states lead.
 
     `masses` are those of the chain of jumps, in detailed balance, and `stays` the steps of a visit.
+    Raises NotConvergedError if all belong to the outside, or if a basin is too deep for floats.
     """
 
     def __init__(self, jumps: AbsorbingChain, masses: Numbers, stays: Numbers) -> None:
@@ -51,7 +54,7 @@ class Basins:
         slots = np.full(len(tops), -1)
         _link(*jumps.arrays, members, self._labels, flows, slots, starts, targets, conductances)
         links = Graph(starts, targets[: starts[-1]], conductances[: starts[-1]])
-        if not links.weights.min() > 0:
+        if not (len(links.weights) and links.weights.min() > _WEAKEST):
             raise NotConvergedError
         self._cholesky = ApproximateCholesky(SIGNED_FLOATS, links)
         if not self.shifts(flows).max() < _MOST_JUMPS:

@@ -38,7 +38,7 @@ class BiCGSTAB:
             return residual
         self._inverses[:] = 1 / (scales * norm)
         if not np.abs((residual - self._residual) * self._inverses).max() < _SAME:
-            self._steps = self._iterate()
+            self._steps = _iterate(self._operator, self._inverses, self._solution, self._residual)
         self._residual[:] = residual
         self._solution[:] = 0
         with task("Iterating") as advance:
@@ -52,21 +52,26 @@ class BiCGSTAB:
             raise NotConvergedError
         return self._solution.copy()
 
-    def _iterate(self) -> Iterator[float]:
-        """Yields the largest residual after each half round, or 0 where nothing more is gained."""
-        residual = self._residual
-        moved = self._inverses, self._solution, residual
-        direction = residual.copy()
-        shadow = residual * self._inverses**2
-        rho = float(shadow @ residual)
-        while True:
-            step, image = self._operator(direction)
-            alpha, worst = _descend(step, image, shadow, *moved)
-            yield worst
-            step, second = self._operator(residual)
-            omega, worst = _descend(step, second, second * self._inverses**2, *moved)
-            yield worst
-            rho = _turn(image, residual, shadow, omega, alpha, rho, direction)
+
+def _iterate(
+    operator: Operator, inverses: Floats, solution: Floats, residual: Floats
+) -> Iterator[float]:
+    """Yields the largest residual after each half round, or 0 where nothing more is gained.
+
+    As a method it would close a cycle of references, and keep the vectors and the matrix alive.
+    """
+    moved = inverses, solution, residual
+    direction = residual.copy()
+    shadow = residual * inverses**2
+    rho = float(shadow @ residual)
+    while True:
+        step, image = operator(direction)
+        alpha, worst = _descend(step, image, shadow, *moved)
+        yield worst
+        step, second = operator(residual)
+        omega, worst = _descend(step, second, second * inverses**2, *moved)
+        yield worst
+        rho = _turn(image, residual, shadow, omega, alpha, rho, direction)
 
 
 @scalar_kernel

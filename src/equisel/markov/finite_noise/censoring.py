@@ -43,6 +43,8 @@ from equisel.numerics.wide import WIDE
 from equisel.progress import task
 
 _ACCURACY = 2e-12
+# Elimination on k traps may multiply the errors of their moves by 2 k, so they share this one.
+_SHARED_ACCURACY = 1e-11
 _FEWEST_SWEEPS = 20
 _FEWEST_ITERATIONS = 100
 # Once no entry grows by more than this in a sweep, each has found its order of magnitude.
@@ -156,7 +158,8 @@ class Censoring:
             return values
         free = np.zeros(len(values), dtype=np.bool_)
         free[self._order] = values.real[self._order] > 0
-        return Krylov(self._jumps, values, free, left, self._iterations, self._basins).solve(base)
+        krylov = Krylov(self._jumps, values, free, left, self._iterations, self._basins)
+        return krylov.solve(base, _SHARED_ACCURACY / (len(self._traps) + 1))
 
     def _gather(self, base: Numbers, values: Numbers, left: bool) -> Numbers:
         moves = self._reversed if left else self._jumps

@@ -20,11 +20,13 @@ from equisel.numerics.arithmetic import Numbers, two_sum
 from equisel.numerics.arrays import Bools, Floats
 from equisel.numerics.jit import inlined, scalar_kernel
 
-_ACCURACY = 1e-11
 # The residual is worked out afresh before rounding has caught up with it.
 _FIRST_SOLVE = 1e-4
 _LATER_SOLVE = 1e-12
-_REFINEMENTS = 8
+# By round, the share of the allowed residual that is aimed at. A solve sees its residual only
+# through the preconditioner, and a correction below the last digit leaves the same task again.
+_AIMS = (0.3, 0.3, 0.3, 0.1, 1e-2, 1e-4, 1e-6, 1e-8)
+_REFINEMENTS = len(_AIMS)
 # Where x is more than so many times b, the bound from b is not worth the solve that it saves.
 _LOOSEST = 1e10
 
@@ -55,28 +57,29 @@ class Krylov:
             with np.errstate(all="ignore"):
                 self._down, self._up = np.where(free, basins.weights(estimate.imag, left), 0)
 
-    def solve(self, base: Numbers) -> Numbers:
-        """Raises NotConvergedError unless every entry is proved right."""
+    def solve(self, base: Numbers, accuracy: float) -> Numbers:
+        """Raises NotConvergedError unless no entry's relative error can exceed `accuracy`."""
         exponents = 1j * self._estimate.imag
         with np.errstate(all="ignore"):
-            values = self._refine(np.where(self._free, wide.to_floats(base - exponents), 0))
+            scaled = np.where(self._free, wide.to_floats(base - exponents), 0)
+            values = self._refine(scaled, accuracy)
         return np.where(self._free, wide.from_floats(values) + exponents, self._estimate)
 
-    def _refine(self, base: Floats) -> Floats:
+    def _refine(self, base: Floats, accuracy: float) -> Floats:
         free = self._free
         values = self._estimate.real.copy()
         residual = (base - self._factors.image(values)) * free
         search = self._search()
         correction = self._correction(search, residual, values, _FIRST_SOLVE)
         is_near = False
-        for _ in range(_REFINEMENTS):
+        for aim in _AIMS:
             values = np.maximum(values + correction, values / 100)
             residual = self._residual(base, values)
             if not is_near:
-                allowed = _ACCURACY * self._yardstick(base, values)
+                allowed = accuracy * self._yardstick(base, values)
             excess = np.abs(residual[free] / allowed[free]).max(initial=1)
             correction = self._correction(
-                search, residual, allowed, max(0.3 / excess, _LATER_SOLVE)
+                search, residual, allowed, max(aim / excess, _LATER_SOLVE)
             )
             # So small a correction can be checked in plain floats.
             rest = np.abs(residual - self._factors.image(correction)) + 1e-15 * np.abs(correction)
