@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from equisel.errors import InputError, TooLargeError
 from equisel.formatting import format_count, format_label
@@ -138,8 +138,19 @@ class Profiles(GameSpace):
     def decode(self, vectors: Any) -> list[State]:
         if self._numbered:
             return list(map(tuple, np.asarray(vectors).tolist()))
-        columns = zip(self.labels, np.asarray(vectors).T, strict=True)
-        return list(zip(*(labels.take(column) for labels, column in columns), strict=True))
+        labels, firsts = self._all_labels
+        return list(map(tuple, labels[firsts + vectors].tolist()))
+
+    @cached_property
+    def _all_labels(self) -> tuple[NDArray[np.object_], Longs]:
+        """Each table of labels once, in one array, and where each player's table begins."""
+        labels: list[Hashable] = []
+        firsts = {}
+        for table in self.labels:
+            if id(table) not in firsts:
+                firsts[id(table)] = len(labels)
+                labels += table
+        return np.fromiter(labels, object), np.array([firsts[id(table)] for table in self.labels])
 
     def vectors(self, indices: Any) -> Ints:
         rest = np.asarray(indices)

@@ -127,11 +127,13 @@ class ResourceGame(Game):
         routes = self._routes
         kinds = np.unique(routes.first_route, return_inverse=True)[1]
         steps = routes.added if of == "welfare" else routes.payoffs
-        totals = [
-            row.cumsum(dtype=np.longdouble) for row in np.split(steps, routes.table_starts[1:])
-        ]
         ends = np.append(routes.table_starts, len(steps))
-        worth = Tabulated(ends, np.concatenate(totals, dtype=np.float64))
+        lengths = np.diff(ends)
+        totals = np.empty(len(steps))
+        for length in np.unique(lengths):
+            rows = routes.table_starts[lengths == length, np.newaxis] + np.arange(length)
+            totals[rows] = steps[rows].cumsum(axis=1, dtype=np.longdouble)
+        worth = Tabulated(ends, totals)
         uses = rows_of(routes.starts).astype(np.int64), routes.resources.astype(np.int64)
         return Structure(Options.of(self.states, kinds), loads=Loads(*uses, worth))
 
