@@ -156,3 +156,13 @@ def test_a_sweep_says_once_how_it_read_its_file(write, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["sweep", str(path), "--vary", "n=2,3", "-T", "1", "--rule", "log-linear"])
     assert capsys.readouterr().err.count("Read ") == 1
+
+
+@pytest.mark.parametrize("gap", ["NA", "#N/A", "?"])
+def test_a_small_matrix_with_a_gap_is_not_taken_for_edges(read, gap):
+    text = f"0,{gap},2\n1,0,1\n3,1,0\n"
+    with pytest.raises(es.InputError, match="3 edges or a 3 by 3 matrix"):
+        read(text, kind="costs")
+    with pytest.raises(es.InputError, match=r"line 1, column 2: .* is not a number"):
+        read(text, kind="costs", labels="none")
+    assert list(read(text, kind="costs", ends="1+2").states) == ["0", gap, "1", "3"]

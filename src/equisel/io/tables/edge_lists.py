@@ -16,6 +16,7 @@ from equisel.markov.given_graphs import Edges
 _SOURCE = r"(from|source|origin|src|start)( state| node)?( id)?|node [1a]|state|u|i"
 _TARGET = r"(to|target|destination|dst|end)( state| node)?( id)?|node [2b]|next state|v|j"
 _WAYS = {"Directed", "Undirected", "directed", "undirected", "DIRECTED", "UNDIRECTED"}
+_MOST_GAPS = 2
 
 
 def named_ends(names: list[str]) -> list[int]:
@@ -32,8 +33,11 @@ def is_edge_list(table: Table) -> bool:
         return bool(named_ends(table.names))
     body = cells[int(height > width) :, int(height < width) :]
     labels = cells[0] if height > width else cells[:, 0] if height < width else ()
-    are_entries = all(is_entry(cell) or cell in BLANKS for cell in body.flat)
-    if not (are_entries and len(body) == body.shape[1] > 1):
+    words = sum(not (is_entry(cell) or cell in BLANKS) for cell in body.flat)
+    # Among so many numbers, a word is as likely a gap, such as NA, as it is the name of a node.
+    if cells.shape == (3, 3) and 0 < words <= _MOST_GAPS and all(map(is_entry, cells[:, 2])):
+        raise InputError("this could be 3 edges or a 3 by 3 matrix; set ends=1+2 or labels=none")
+    if words or not len(body) == body.shape[1] > 1:
         return True
     never_stays = set(map(str.lower, body.diagonal())) <= {"0", "0.0", *BLANKS, *INFINITIES}
     is_numbered = list(labels) == ["0", "1", "2"] and never_stays
