@@ -201,7 +201,7 @@ def ranking(size: int, folder: Path) -> Jobs:
     yield from shown("alpharank_sweep", lambda: es.alpharank_sweep(game, [0.1, 1, 10]))
     pairs = np.random.default_rng(9).integers(0, size, (size * size, 3)).tolist()
     rows = (f"a{x},a{y},{z % 2}\n" for x, y, z in pairs if x != y)
-    (folder / "matches.csv").write_text("agent,opponent,score\n" + "".join(rows))
+    (folder / "matches.csv").write_text("agent,opponent,result\n" + "".join(rows))
     yield "load matches.csv", partial(es.load, folder / "matches.csv")
     np.savetxt(folder / "matrix.csv", numbers(size, size), "%g", ",")
     yield command("rank", folder / "matrix.csv")
