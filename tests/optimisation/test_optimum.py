@@ -196,3 +196,10 @@ def test_no_digit_is_printed_that_a_penalty_blurs():
 def test_a_negative_seed_is_refused():
     with pytest.raises(es.InputError, match="seed"):
         es.optimum(es.example("stag-hunt"), seed=-1)
+
+
+def test_stable_states_past_listing_can_be_saved(tmp_path):
+    ring = es.games.network([[3, 0], [0, 2]], nx.cycle_graph(60))
+    es.save(es.stability(es.chain(ring, "log-linear")), tmp_path / "stable.json")
+    table = es.load(tmp_path / "stable.json").to_pandas()
+    assert table.to_dict("list") == {"state": [(0,) * 60], "proved": [True]}

@@ -123,5 +123,6 @@ def test_the_movers_on_a_network_are_named_by_their_nodes():
     graph = nx.relabel_nodes(nx.complete_graph(3), {0: 1, 1: 2, 2: "<b>"})
     game = es.games.network([[3, 0], [0, 2]], graph)
     page = es.html_report(es.compare(game, ["log-linear"], start=(1, 1, 1)))
-    players, nodes = re.search(r"moves players (.*?)\. In the .* nodes (.*?)\.", page).groups()
-    assert nodes.split(", ") == [["1", "2", "&lt;b&gt;"][int(x)] for x in players.split(", ")]
+    nodes = re.search(r"moves nodes (.*?)\.", page)[1].split(", ")
+    assert len(nodes) == 2
+    assert set(nodes) < {"1", "2", "&lt;b&gt;"}

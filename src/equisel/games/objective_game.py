@@ -79,9 +79,6 @@ class ObjectiveGame(WrappedGame):
         kind = ObjectivePlay if type(inner).situation is Play.situation else KeyedObjectivePlay
         return kind(inner.state, inner.shape, inner, objective)
 
-    def player_names(self) -> list[Hashable]:
-        return self.base.player_names()
-
     @property
     def welfare_scale(self) -> Scale:
         return self.objective.welfare_scale if isinstance(self.objective, Game) else UNSETTLED

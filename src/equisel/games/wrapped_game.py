@@ -1,5 +1,6 @@
 """A game that changes one thing about another, and keeps that change as the other is altered."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -39,6 +40,9 @@ class WrappedGame(Game):
     @property
     def welfare_scale(self) -> Scale:
         return self.base.welfare_scale
+
+    def player_names(self) -> list[Hashable]:
+        return self.base.player_names()
 
     def payoff_seconds(self) -> float:
         return self.base.payoff_seconds()

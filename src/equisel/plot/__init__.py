@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 
 from equisel.errors import InputError
 from equisel.games.families.constrained import ConstrainedGame
-from equisel.games.families.network import NetworkGame
 from equisel.games.families.noisy import NoisyGame
 from equisel.games.game import Game
 from equisel.games.lumped_game import LumpedGame
@@ -98,14 +97,6 @@ def who_differs(game: Game, shown: State, other: State) -> list[int]:
         # Like players are in the order of their actions. One stands for each action with more.
         return game.states.members[vector.cumsum()[change > 0] - 1].tolist()
     return np.flatnonzero(change).tolist()
-
-
-def nodes_of(game: Game, players: list[int]) -> list[Any]:
-    """What the picture calls these players: on a network their nodes, and else their numbers."""
-    played = _as_played(game)
-    if isinstance(played, NetworkGame):
-        return [played.adjacency.nodes[player] for player in players]
-    return players
 
 
 def _as_played(thing: Any) -> Any:

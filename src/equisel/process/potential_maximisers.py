@@ -1,6 +1,6 @@
 """Stable states past listing, where the rule makes them the potential's maximisers."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from equisel.optimisation.maximisers import Maximisers, maximisers
 from equisel.optimisation.optimum import MORE_PATIENCE, WIDEST_STATE
 from equisel.optimisation.reach import Reach, reach
 from equisel.process.played_chain import ChainRule, PlayedChain
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHOWN = 4
 
@@ -83,6 +86,12 @@ class StableMaximisers(UnlistedStability):
     @property
     def decided(self) -> bool:
         return self.proved and self.is_counted
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each of `stable`."""
+        import pandas as pd
+
+        return pd.DataFrame({"state": self.stable, "proved": self.proved})
 
     def to_dict(self) -> dict[str, Any]:
         return {

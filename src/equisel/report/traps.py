@@ -10,16 +10,15 @@ import numpy as np
 
 from equisel.errors import InputError, TooLargeError
 from equisel.estimate import Estimate
-from equisel.formatting import cut_short, format_count, format_label, format_some, plural
-from equisel.games.game import Game
+from equisel.formatting import cut_short, format_count, plural
 from equisel.markov.chain import Chain
 from equisel.markov.reachable_part import reachable_part
 from equisel.markov.states import State
 from equisel.markov.zero_noise.hierarchy import Hierarchy, hierarchy
 from equisel.markov.zero_noise.stability import stability
-from equisel.metastability.escape import Escape, escape
+from equisel.metastability.escape import Escape, escape, format_players
 from equisel.numerics.budget import patience
-from equisel.plot import nodes_of, who_differs
+from equisel.plot import who_differs
 from equisel.report.section import Section
 from equisel.studies.comparing.outcome import Outcome
 from equisel.studies.comparing.result import Comparison
@@ -70,8 +69,8 @@ def _deepest_traps(comparison: Comparison) -> Iterator[Section]:
         ]
         way = _way_out(outcome, state)
         if way is not None and way.movers:
-            who = format_some(map(str, way.movers[:_NAMED_PLAYERS]), len(way.movers))
-            words.append(f"One way out moves player{'s' * (len(way.movers) > 1)} {who}.")
+            who = format_players(comparison.game, way.movers, _NAMED_PLAYERS)
+            words.append(f"One way out moves {who}.")
         yield _section(comparison, number, state, way, " ".join(words))
 
 
@@ -93,8 +92,6 @@ def _section(
         cost = f"as good as {best.name}, but play does not stay"
     name = game.states.format(state)
     name = f", at {name}" if cut_short(name, _SHORT_STATE) == name else ""
-    if way is not None:
-        words += _name_nodes(game, way.movers)
     section = Section(f"Trap {number}{name}: {cost}", [words])
     if way is None or not way.path:
         section.add(partial(game.plot, state=state), f"Trap {number}")
@@ -103,16 +100,6 @@ def _section(
         section.add(partial(game.plot, state=state, moving=moving), f"Trap {number}")
         section.add(way.plot)
     return section
-
-
-def _name_nodes(game: Game, movers: list[int]) -> str:
-    """Where nodes count from 1, say, a player's number would point at the wrong node."""
-    shown = movers[:_NAMED_PLAYERS]
-    names = [format_label(node) for node in nodes_of(game, shown)]
-    if names == list(map(str, shown)):
-        return ""
-    subject = "those are the nodes" if len(movers) > 1 else "that is the node"
-    return f" In the network, {subject} {format_some(names, len(movers))}."
 
 
 def cycle_sections(comparison: Comparison) -> Iterator[Section]:
