@@ -124,5 +124,4 @@ def test_the_movers_on_a_network_are_named_by_their_nodes():
     game = es.games.network([[3, 0], [0, 2]], graph)
     page = es.html_report(es.compare(game, ["log-linear"], start=(1, 1, 1)))
     nodes = re.search(r"moves nodes (.*?)\.", page)[1].split(", ")
-    assert len(nodes) == 2
-    assert set(nodes) < {"1", "2", "&lt;b&gt;"}
+    assert sorted(nodes) == ["&lt;b&gt;", "1", "2"]
