@@ -59,9 +59,12 @@ class FundamentalMatrix:
     """The matrix N of `absorbing_chain.py`, for states `inside` that the chain leaves for certain.
 
     Vectors are wide numbers over all the states of the chain. Results are zero outside.
+    `is_reused` says that many vectors will follow.
     """
 
-    def __init__(self, P: MarkovChain, inside: Bools, method: Method | None = None) -> None:
+    def __init__(
+        self, P: MarkovChain, inside: Bools, method: Method | None = None, is_reused: bool = False
+    ) -> None:
         require_digits(P)
         require_method(method)
         self._wanted = method
@@ -76,7 +79,7 @@ class FundamentalMatrix:
         else:
             require_memory(64 * len(P.targets), job, SIMULATE)
             jumps, self._stays = jumps_within(P.graph, P.chances(), inside)
-        self._problem = Problem(jumps, self._stays, imbalance_allowed(P))
+        self._problem = Problem(jumps, self._stays, imbalance_allowed(P), is_reused)
 
     def total(self, rewards: Numbers) -> Numbers:
         """From each state, the mean sum of `rewards` over the steps before leaving."""

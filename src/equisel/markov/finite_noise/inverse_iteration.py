@@ -36,7 +36,7 @@ def log_gap_by_inverse_iteration(P: MarkovChain, log_masses: Floats) -> float | 
 
 
 def _log_gap_below_one(P: MarkovChain, log_masses: Floats) -> float | None:
-    visits = FundamentalMatrix(P, np.arange(P.size) != log_masses.argmax())
+    visits = FundamentalMatrix(P, np.arange(P.size) != log_masses.argmax(), is_reused=True)
     top = root_of_law(log_masses)
     halves = (log_masses - log_masses.max()) / 2
 

@@ -53,8 +53,11 @@ _MANY_ITERATIONS = 5000
 class Problem:
     """A jump chain, and the traits that decide on a solver. Each is found when first asked for."""
 
-    def __init__(self, jumps: AbsorbingChain, stays: Numbers, slack: float) -> None:
+    def __init__(
+        self, jumps: AbsorbingChain, stays: Numbers, slack: float, is_reused: bool
+    ) -> None:
         self.slack = slack
+        self.is_reused = is_reused
         self.jumps = jumps
         self.stays = stays
         self.moves = len(jumps.weights)
@@ -120,6 +123,9 @@ class Problem:
 
     def is_large_mesh(self) -> bool:
         """Whether it is reversible, and so sparse that a plain iteration would crawl across it."""
+        # An exact elimination pays for itself over many solves.
+        if self.is_reused and self.is_small_plane():
+            return False
         states = self.jumps.transient
         return states >= _LARGE and self.moves <= _MESH_MOVES * states and self.is_reversible()
 

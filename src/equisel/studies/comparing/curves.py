@@ -41,6 +41,8 @@ _POINT_RUNS = 12
 _LINE_SHARE = 1 / 60
 # Runs that go on to the optimum get the work of this many lines each, and most need far less.
 _LATE_LINES = 8
+# With more, the runs seldom meet the same traps, and cost several times what is counted.
+_FEW_EQUILIBRIA = 64
 _LONGEST_TIME = 1e60
 # A line goes on to this many times a mean time.
 _PAST = 5
@@ -84,7 +86,9 @@ def welfare_over_time(comparison: Comparison, outcome: Outcome) -> tuple[Curve, 
     early = _either(outcome, solve, estimate)
     is_known = all(x.time_to_optimum and x.time_to_optimum.exact for x in comparison.outcomes)
     last = _past(comparison, "time_to_optimum") if is_known and not comparison.horizon else 0
-    return _carried_on(comparison, outcome, *early, last) if last > _PAST * times[-1] else early
+    if last > _PAST * times[-1] and np.count_nonzero(game.nash_mask()) <= _FEW_EQUILIBRIA:
+        return _carried_on(comparison, outcome, *early, last)
+    return early
 
 
 def _carried_on(
