@@ -119,3 +119,9 @@ def test_an_option_of_infinite_cost_is_no_move(family, revision):
     np.testing.assert_allclose(chain.at(1).to_dense(), noiseless.to_dense(), rtol=1e-12)
     assert len(chain.graph.targets) == len(noiseless.targets)
     assert "sampler" in es.check_conformance(game, Climbing(revision), leaps=False)
+
+
+@pytest.mark.parametrize("cap", [[1.0], np.ones(1)])
+def test_a_setting_that_cannot_be_hashed_is_refused_with_its_remedy(cap):
+    with pytest.raises(es.InputError, match="as a tuple"):
+        es.compare(HUNT, Curving(cap=cap), T=1)

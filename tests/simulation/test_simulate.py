@@ -98,6 +98,15 @@ def test_results_are_read_only_and_picklable():
     assert pickle.loads(pickle.dumps(runs)).to_dict() == runs.to_dict()
     with pytest.raises(ValueError, match="read-only"):
         runs.final[0] = 0
+    for name in ("steps", "final", "seed"):
+        with pytest.raises(AttributeError):
+            setattr(runs, name, 0)
+
+
+def test_a_result_keeps_no_goal_for_every_state():
+    ring = es.games.network([[1, 0], [0, 1]], [(k, (k + 1) % 18) for k in range(18)])
+    goal = np.arange(ring.states.size) < 100
+    assert len(pickle.dumps(run(ring, until=goal))) < goal.nbytes / 10
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,15 @@ def parse_rules(given: Any) -> tuple[Rule, ...]:
     if given is None:
         given = DEFAULT_RULES
     several = isinstance(given, list | tuple)
-    parsed = tuple(dict.fromkeys(map(parse_rule, given if several else [given])))
+    parsed = list(map(parse_rule, given if several else [given]))
     if not parsed:
         raise InputError("give at least one rule")
-    return parsed
+    try:
+        return tuple(dict.fromkeys(parsed))
+    except TypeError as error:
+        raise InputError(
+            f"a rule's settings must be hashable: give a list or an array as a tuple ({error})"
+        ) from None
 
 
 def place_of(rule: Rule | str | int, among: Sequence[Rule]) -> int:

@@ -63,7 +63,7 @@ class Plan:
         return Scratch(threading.local(), {})
 
     def forget(self) -> None:
-        """Let go of what only running needs, since the result keeps its plan."""
+        """Free the runners at once: they refer to the plan, so would wait for a collection."""
         vars(self).pop("scratch", None)
         vars(self).pop("_first_betas", None)
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from os import PathLike
 from os.path import commonprefix
@@ -33,6 +33,7 @@ from equisel.simulation.intervals import (
 )
 from equisel.simulation.models import GameModel, MatrixModel, Model
 from equisel.simulation.plan import MOST_STEPS, Plan
+from equisel.simulation.stopping import Stopping
 from equisel.validation import whole_number
 
 if TYPE_CHECKING:
@@ -47,15 +48,14 @@ _MEDIAN_RUNS = 6
 _DECILE_RUNS = 36
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Runs(Result):
     """The result of `simulate`. Arrays have a row for each run.
 
     Attributes
     ----------
-    final : array
-        The last action indices; counts in a population; in a chain, one index for each run.
-    final_states : list
-        The same, with their labels.
+    final, final_states
+        Where each run ended: as indices, and with its labels.
     steps : array
         The revision opportunities of each run, wasted ones included.
     stopped : array
@@ -67,11 +67,8 @@ class Runs(Result):
     times, recorded, occupancy
         What `record` asked for, and the steps at which it was taken.
     seed : int
-        The one given, or the one drawn. It repeats the result.
-    interrupted : bool
-        Whether Ctrl-C left some runs out.
     run_numbers : array
-        0, 1, and so on, unless it did.
+        0, 1, and so on, unless the simulation was `interrupted`.
     counted_seconds : float
         The work that the runs took, by a count of their steps and moves.
 
@@ -83,26 +80,45 @@ class Runs(Result):
     ((3, 2), (3, 11))
     """
 
-    def __init__(self, plan: Plan, parts: list[dict[str, Any]]) -> None:
-        raw = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        self._plan = plan
-        self._model = model = plan.model
-        self._until = plan.stopping.name
-        self._final = raw["final"]
-        self._recorded = plan.recording.read(raw)
-        self._visits = (raw["visited"], raw["visits"]) if plan.recording.occupied else None
-        self._remark = model.remark(plan.schedule)
-        is_index = isinstance(model, MatrixModel)
-        self.final: Ints = read_only(self._final[:, 0] if is_index else self._final)
-        self.steps: Floats = read_only(raw["steps"])
-        self.stopped: Bools = read_only(raw["stopped"])
-        self.welfare: Floats = read_only(model.welfare_scale.value(raw["final_welfare"]))
-        self.times = read_only(plan.recording.times)
-        self.seed = plan.seed
-        self.run_numbers: Longs = read_only(raw["numbers"])
-        self.interrupted = len(self.steps) < plan.runs
-        effort = int(raw["effort"].sum()) + plan.prices.run * len(self.steps)
-        self.counted_seconds = effort / NANOSECONDS
+    steps: Floats
+    stopped: Bools
+    welfare: Floats
+    run_numbers: Longs
+    counted_seconds: float
+    _plan: Plan
+    _final: Ints
+    _recorded: dict[str, NDArray[Any]]
+    _visits: tuple[Longs, Floats] | None
+    _remark: str
+
+    @property
+    def _model(self) -> Model:
+        return self._plan.model
+
+    @property
+    def _until(self) -> str:
+        return self._plan.stopping.name
+
+    @property
+    def seed(self) -> int:
+        """The one given, or the one drawn. It repeats the result."""
+        return self._plan.seed
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl-C left some runs out."""
+        return len(self.steps) < self._plan.runs
+
+    @property
+    def times(self) -> Floats:
+        """The steps at which `recorded` was taken."""
+        return read_only(self._plan.recording.times)
+
+    @property
+    def final(self) -> Ints:
+        """The last action indices; counts in a population; in a chain, one index for each run."""
+        is_index = isinstance(self._model, MatrixModel)
+        return read_only(self._final[:, 0] if is_index else self._final)
 
     @property
     def final_states(self) -> list[State]:
@@ -419,6 +435,24 @@ class Runs(Result):
                 f"Recorded at {plural(len(self.times), 'time')}: {', '.join(self._recorded)}",
             ]
         return lines
+
+
+def join_runs(plan: Plan, parts: list[dict[str, Any]]) -> Runs:
+    raw = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    effort = int(raw["effort"].sum()) + plan.prices.run * len(raw["steps"])
+    return Runs(
+        steps=read_only(raw["steps"]),
+        stopped=read_only(raw["stopped"]),
+        welfare=read_only(plan.model.welfare_scale.value(raw["final_welfare"])),
+        run_numbers=read_only(raw["numbers"]),
+        counted_seconds=effort / NANOSECONDS,
+        # A goal can hold an entry for every state, and only running needs that or the starts.
+        _plan=replace(plan, stopping=Stopping(plan.stopping.name), starts=None),
+        _final=raw["final"],
+        _recorded=plan.recording.read(raw),
+        _visits=(raw["visited"], raw["visits"]) if plan.recording.occupied else None,
+        _remark=plan.model.remark(plan.schedule),
+    )
 
 
 def _told_apart(texts: list[str], most: int) -> Iterator[str]:

@@ -21,7 +21,7 @@ from equisel.simulation.plan import MOST_STEPS, Plan
 from equisel.simulation.reachability import require_reachable
 from equisel.simulation.recording import Recording
 from equisel.simulation.runner import play_runs
-from equisel.simulation.runs import Runs, going_on
+from equisel.simulation.runs import Runs, going_on, join_runs
 from equisel.simulation.stopping import read_until
 from equisel.simulation.workers import map_jobs
 from equisel.validation import Seed, noise_given, seed_of, whole_number
@@ -157,10 +157,10 @@ def play(plan: Plan, threads: int | None, executor: Any) -> Runs:
         done = getattr(stop, "result", None)
         parts = [part for part in done if part is not None] if isinstance(done, list) else []
         finished = sum(len(part["steps"]) for part in parts)
-        raise Interrupted(Runs(plan, parts) if finished else None) from None
+        raise Interrupted(join_runs(plan, parts) if finished else None) from None
     finally:
         plan.forget()
-    return Runs(plan, parts)
+    return join_runs(plan, parts)
 
 
 def _read_schedule(T: Any, model: Model) -> Schedule:
