@@ -4,6 +4,7 @@ Set EQUISEL_TNTP to a copy of Transportation Networks for Research to test on it
 """
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import networkx as nx
@@ -131,3 +132,24 @@ def test_published_equilibria_are_met_and_tolls_improve_on_them(name):
     tolled = es.load(folder / f"{name}_net.tntp", tolls="marginal")
     assert -game.welfare(game.equilibrium) == pytest.approx(flows @ times, rel=1e-4)
     assert -tolled.welfare(tolled.equilibrium) < 0.99 * flows @ times
+
+
+@pytest.mark.parametrize("one_way", [False, True])
+def test_no_driver_gains_by_a_shortest_path_on_a_crowded_map(one_way):
+    generator = np.random.default_rng(4)
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(7, 7))
+    graph = graph.to_directed() if one_way else graph
+    for road in graph.edges:
+        graph.edges[road]["cost"] = generator.integers(0, 4, 3).tolist()
+    trips = [(*generator.choice(49, 2, replace=False).tolist(), 6) for _ in range(12)]
+    paths = es.games.road_congestion(graph, trips, "generated").equilibrium
+    nx.set_edge_attributes(graph, 0, "load")
+    for path in paths:
+        for road in pairwise(path):
+            graph.edges[road]["load"] += 1
+    for path in set(paths):
+        own = {id(graph.edges[road]) for road in pairwise(path)}
+        for *_, road in graph.edges(data=True):
+            road["price"] = np.polyval(road["cost"][::-1], road["load"] + (id(road) not in own))
+        least = nx.shortest_path_length(graph, path[0], path[-1], "price")
+        assert nx.path_weight(graph, path, "price") == least

@@ -6,16 +6,16 @@ the potential, so this ends, and in a state in which no driver has a better path
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from equisel.errors import InputError
+from equisel.games.families.detours import Detours, Path, RoadMap
 from equisel.games.families.resource_usage import Route, pack
 from equisel.games.families.resources import ResourcePlay, Routes
-from equisel.numerics.arrays import Floats, Ints, Longs
+from equisel.numerics.arrays import Bools, Floats, Ints, Longs
 from equisel.numerics.budget import require_time
 from equisel.numerics.jit import scalar_kernel
 from equisel.numerics.limits import require_memory
@@ -23,8 +23,6 @@ from equisel.numerics.ticks import RELATIVE_TOLERANCE
 
 Prices = Callable[[int, int], Floats]
 """From a road and a load: what each driver pays on it, for no drivers and up to that load."""
-Path = tuple[int, ...]
-"""Arcs, in order."""
 _TIE = 2 * RELATIVE_TOLERANCE
 _SWEEPS = 50
 # Seconds for a search of the map: to set it up, and for each arc. Then for a path, and a payoff.
@@ -32,17 +30,6 @@ _SEARCH_SECONDS = 1e-4
 _ARC_SECONDS = 4e-8
 _PATH_SECONDS = 2e-5
 _PAYOFF_SECONDS = 5e-8
-
-
-@dataclass(frozen=True, eq=False)
-class RoadMap:
-    """A road that runs both ways has two arcs."""
-
-    nodes: int
-    roads: int
-    tails: Longs
-    heads: Longs
-    road_of: Longs
 
 
 class Assignment:
@@ -55,6 +42,7 @@ class Assignment:
         ends = list(zip(road_map.tails.tolist(), road_map.heads.tolist(), strict=True))
         self._arc_of = {pair: arc for arc, pair in enumerate(ends)}
         self._road_of: list[int] = road_map.road_of.tolist()
+        self._routes: dict[Path, Route] = {}
         numbers = np.arange(1, len(ends) + 1)
         shape = (road_map.nodes, road_map.nodes)
         self._graph = sparse.csr_array((numbers, (road_map.tails, road_map.heads)), shape)
@@ -62,19 +50,21 @@ class Assignment:
         self._by_origin: dict[int, list[int]] = {}
         for number, (origin, _, _) in enumerate(trips):
             self._by_origin.setdefault(origin, []).append(number)
+        self._detours = Detours(road_map, 1 - _TIE)
         self._seconds = 0.0
 
     def equilibrate(self, prices: Prices) -> None:
         """Go on from the present paths, until no driver has a better one at these prices."""
         rows = [prices(road, 1) for road in range(self.map.roads)]
         if not any(self.paths):
-            for number, path, _ in self._cheapest(np.array([row[1] for row in rows])):
+            for number, path in self._cheapest(np.array([row[1] for row in rows])):
                 self.paths[number][path] = self.trips[number][2]
         while True:
             play, is_at_rest = self._settle(prices, rows)
             staying = -play.routes.payoffs[play.places]
             joining = -play.routes.payoffs[play.places + 1]
-            if not self._add_paths(staying, joining, is_at_rest) and is_at_rest:
+            is_used = play.places > play.routes.table_starts
+            if not self._add_paths(staying, joining, is_used) and is_at_rest:
                 return
 
     def _settle(self, prices: Prices, rows: list[Floats]) -> tuple[ResourcePlay, bool]:
@@ -106,35 +96,27 @@ class Assignment:
         routes = [route for menu in menus for route in menu]
         return pack(first_route, routes, table_starts, payoffs, payoffs)
 
-    def _add_paths(self, staying: Floats, joining: Floats, thorough: bool) -> bool:
+    def _add_paths(self, staying: Floats, joining: Floats, is_used: Bools) -> bool:
         """A driver pays `staying` on the roads of its own path, and `joining` on the others."""
         # An empty road has no price for staying.
-        is_used = np.zeros(self.map.roads, np.bool_)
-        is_used[[self._road_of[arc] for known in self.paths for x in known for arc in x]] = True
         floor = np.where(is_used, np.minimum(staying, joining), joining)
         found: list[tuple[int, Path]] = []
-        doubtful = []
-        for number, best, least in self._cheapest(floor):
-            for path in self.paths[number]:
-                own = list(self._route(path))
-                if least < staying[own].sum() * (1 - _TIE):
-                    doubtful.append((number, own))
-                    if self._is_better(number, best, own, staying, joining):
+        for origin, numbers in self._by_origin.items():
+            least = self._search(floor, origin)[0]
+            for number in numbers:
+                end = self.trips[number][1]
+                for path in self.paths[number]:
+                    own = self._route(path)
+                    best, seconds = self._detours.find(origin, end, own, staying, joining, least)
+                    self._seconds += seconds
+                    if best and self._is_better(number, best, own, staying, joining):
                         found.append((number, best))
-        # One search from each origin misses paths that gain by the roads which they share.
-        for number, own in doubtful if thorough and not found else ():
-            origin, end, _ = self.trips[number]
-            weights = joining.copy()
-            weights[own] = staying[own]
-            best = self._trace(self._search(weights, origin)[1], end)
-            if self._is_better(number, best, own, staying, joining):
-                found.append((number, best))
         for number, path in found:
             self.paths[number].setdefault(path, 0)
         return bool(found)
 
     def _is_better(
-        self, number: int, path: Path, own: list[int], staying: Floats, joining: Floats
+        self, number: int, path: Path, own: Route, staying: Floats, joining: Floats
     ) -> bool:
         """Summed as the play sums, so that a driver who is offered the path does take it."""
         if path in self.paths[number]:
@@ -143,22 +125,20 @@ class Assignment:
         cost = sum(staying[road] if road in shared else joining[road] for road in self._route(path))
         return bool(cost < sum(staying[road] for road in own) * (1 - 2 * _TIE))
 
-    def _cheapest(self, weights: Floats) -> Iterator[tuple[int, Path, float]]:
+    def _cheapest(self, weights: Floats) -> Iterator[tuple[int, Path]]:
         for origin, numbers in self._by_origin.items():
-            distances, before = self._search(weights, origin)
+            before = self._search(weights, origin)[1].tolist()
             for number in numbers:
-                end = self.trips[number][1]
-                yield number, self._trace(before, end), float(distances[end])
+                yield number, self._trace(before, self.trips[number][1])
 
-    def _search(self, weights: Floats, origin: int) -> tuple[Floats, list[int]]:
+    def _search(self, weights: Floats, origin: int) -> tuple[Floats, Ints]:
         if weights.min() < 0:
             raise InputError(
                 "routes cannot be generated: a cost, with its toll or its marginal toll, is below 0"
             )
         self._spend(_SEARCH_SECONDS + len(self._entry_roads) * _ARC_SECONDS)
         self._graph.data = weights[self._entry_roads]
-        distances, before = dijkstra(self._graph, indices=origin, return_predecessors=True)
-        return distances, before.tolist()
+        return dijkstra(self._graph, indices=origin, return_predecessors=True)
 
     def _trace(self, before: list[int], node: int) -> Path:
         arcs = []
@@ -168,7 +148,9 @@ class Assignment:
         return tuple(reversed(arcs))
 
     def _route(self, path: Path) -> Route:
-        return tuple(sorted(map(self._road_of.__getitem__, path)))
+        if (route := self._routes.get(path)) is None:
+            route = self._routes[path] = tuple(sorted(map(self._road_of.__getitem__, path)))
+        return route
 
     def _spend(self, seconds: float) -> None:
         self._seconds += seconds
