@@ -113,3 +113,12 @@ def test_finds_the_best_coverage_from_the_sensors_own_gains():
     game = es.games.sensor_coverage(positions, [0, 3, 5], [0, 8.5, 17], range(15))
     found = search(game, "welfare", 0.01, seed=1)
     assert game.welfare(tuple(found)) == game.welfares().max()
+
+
+def test_annealing_reaches_every_part_of_a_game_too_large_for_the_cache():
+    # Each pair has an optimum of 5 and a trap of 4, in which a climb leaves a quarter or more.
+    pairs = 9000
+    choices = [[[3 * pair], [3 * pair + other]] for pair in range(pairs) for other in (1, 2)]
+    game = es.games.resource_allocation(choices, [3, 2, 1] * pairs, "marginal")
+    is_best = (search(game, "welfare", 0.2, 0).reshape(10, -1, 2) == (1, 0)).all(axis=2)
+    assert is_best.mean(axis=1).min() > 0.85

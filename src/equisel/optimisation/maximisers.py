@@ -45,7 +45,9 @@ def _least_count(attempt: Attempt) -> int:
     if structure is None or structure.options.kinds is None or structure.options.sizes.max() == 1:
         return len(attempt.best)
     options = confine(structure, attempt.allowed)[0].options
-    counts = np.unique([options.counts(vector) for vector in attempt.best.values()], axis=0)
+    # np.unique makes a field of each column, which is slow for many thousands of options.
+    distinct = {tuple(options.counts(vector).tolist()) for vector in attempt.best.values()}
+    counts = np.array(sorted(distinct))
     for vector in arrangements(options, counts, attempt.most_kept):
         attempt.keep(vector)
     return sum(count_arrangements(options, row) for row in counts)

@@ -15,6 +15,9 @@ from equisel.optimisation.search_moves import Moves, attempt_seconds, moves_of
 from equisel.optimisation.search_plan import Walk
 
 _LOSSES_SAMPLED = 2048
+# What more moves than this touch leaves the processor's cache, so they are drawn from a window.
+_CACHED_MOVES = 2**15
+_WINDOW = 2**9
 # Above any rounding in a running total, and so no climb goes round in circles.
 _ROUNDING = 1e-13
 
@@ -113,7 +116,12 @@ def _attempt(
     sweep = len(moves.movers) * moves.sizes()
     for number in range(first, first + count):
         quiet += 1
-        move = draws.below(sweep) if temperature else number % sweep
+        if not temperature:
+            move = number % sweep
+        elif sweep <= _CACHED_MOVES:
+            move = draws.below(sweep)
+        else:
+            move = (number + draws.below(_WINDOW)) % sweep
         mover = as_int(moves.movers[move // moves.sizes()])
         action = as_int(moves.actions[move // moves.sizes()])
         if not moves.is_open(mover, action):
