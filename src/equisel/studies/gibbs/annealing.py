@@ -30,6 +30,8 @@ from equisel.studies.yardstick import yardstick_of
 _RUNS, _STAGES = 10, 400
 _MOST_ROUNDS = 20_000
 _MOST_RECORDED = 2**24
+# Entries of states to record on each side, for each second of the budget.
+_RECORDED_A_SECOND = 2**22
 # The first finite temperature, in typical losses.
 _HOTTEST = 50
 # An unbiased estimate is this many times too large with chance 2.5% at most (Markov's inequality).
@@ -71,7 +73,8 @@ def by_annealing(game: Game, T: float, seconds: float, seed: int) -> Gibbs:
         return simulate(game, rule, schedule, steps, start, _RUNS, seed, record=record, times=times)
 
     # Past the first `_STAGES` stages, each run has forgotten as much of its start as it will.
-    marks = int(np.clip(_MOST_RECORDED // (_RUNS * len(game.shape)), 2, _STAGES))
+    recorded = min(_MOST_RECORDED, seconds * _RECORDED_A_SECOND)
+    marks = int(np.clip(recorded // (_RUNS * len(game.shape)), 2, _STAGES))
     later = np.unique(np.linspace(1.25 * _STAGES, 2 * _STAGES, marks).round())
     sides = [
         play(start, [first, holding], later, "potential", "welfare", "states")
