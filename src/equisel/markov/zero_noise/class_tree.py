@@ -14,7 +14,7 @@ from equisel.markov.contraction.arborescence import least_cost_tree
 from equisel.markov.contraction.nesting import nest
 from equisel.markov.graph import CostGraph
 from equisel.markov.states import LabelledStates, State
-from equisel.markov.zero_noise.paths import costs_from
+from equisel.markov.zero_noise.paths import costs_from, costs_to
 from equisel.markov.zero_noise.reading import format_states, read_states
 from equisel.markov.zero_noise.tikz import tikz_tree
 from equisel.numerics.arrays import Floats
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_CLASSES = 2**10
 _MOST_MOVES_SEARCHED = 2**30
+# A path's cost may round otherwise when it is summed from the other end.
+_SLACK = 1e-9
 
 
 class Edge(NamedTuple):
@@ -161,11 +163,14 @@ def class_tree(chain: Chain, root: int) -> ClassTree:
             "`tree` gives one on all the states"
         )
     delegates = nesting.earliest[nesting.classes]
+    # No edge of the tree costs more than going straight to the root, so searches stop there.
+    to_root = costs_to(chain.graph, np.arange(nesting.size) == delegates[root])
+    limits = to_root[delegates] * (1 + _SLACK)
     resistances = np.empty((count, count))
     with task("Finding resistances", count) as advance:
         for place, delegate in enumerate(delegates):
             sources = np.arange(nesting.size) == delegate
-            resistances[place] = costs_from(chain.graph, sources)[delegates]
+            resistances[place] = costs_from(chain.graph, sources, limits[place])[delegates]
             advance(1)
     members = [nesting.inside(cycle) for cycle in nesting.classes]
     classes = [read_states(chain.states, inside) for inside in members]

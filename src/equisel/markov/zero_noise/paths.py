@@ -8,9 +8,9 @@ from equisel.markov.graph import CostGraph
 from equisel.numerics.arrays import Bools, Floats
 
 
-def costs_from(graph: CostGraph, sources: Bools) -> Floats:
-    """The least cost of reaching each node from any of `sources`."""
-    return _search(graph.matrix(), sources)[0]
+def costs_from(graph: CostGraph, sources: Bools, limit: float = np.inf) -> Floats:
+    """The least cost of reaching each node from any of `sources`, or inf if above `limit`."""
+    return _search(graph.matrix(), sources, limit)[0]
 
 
 def costs_to(graph: CostGraph, targets: Bools) -> Floats:
@@ -32,9 +32,13 @@ def cheapest_path(graph: CostGraph, sources: Bools, targets: Bools) -> tuple[flo
     return float(costs[path[-1]]), path[: int(targets[path].argmax()) + 1]
 
 
-def _search(matrix: Any, sources: Bools) -> Any:
+def _search(matrix: Any, sources: Bools, limit: float = np.inf) -> Any:
     from scipy.sparse.csgraph import dijkstra
 
     return dijkstra(
-        matrix, indices=np.flatnonzero(sources), min_only=True, return_predecessors=True
+        matrix,
+        indices=np.flatnonzero(sources),
+        min_only=True,
+        return_predecessors=True,
+        limit=limit,
     )
