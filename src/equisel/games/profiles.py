@@ -20,6 +20,8 @@ from equisel.numerics.arrays import Ints, Longs
 from equisel.numerics.limits import MOST_STATES
 from equisel.validation import whole_number
 
+_FEW_ACTIONS = 256
+
 
 class ProfileNumbering(Numbering):
     strides: Longs
@@ -138,12 +140,18 @@ class Profiles(GameSpace):
     def decode(self, vectors: Any) -> list[State]:
         if self._numbered:
             return list(map(tuple, np.asarray(vectors).tolist()))
+        if self._all_labels is None:
+            columns = zip(self.labels, np.asarray(vectors).T, strict=True)
+            return list(zip(*(labels.take(column) for labels, column in columns), strict=True))
         labels, firsts = self._all_labels
         return list(map(tuple, labels[firsts + vectors].tolist()))
 
     @cached_property
-    def _all_labels(self) -> tuple[NDArray[np.object_], Longs]:
+    def _all_labels(self) -> tuple[NDArray[np.object_], Longs] | None:
         """Each table of labels once, in one array, and where each player's table begins."""
+        # A long table may make its labels only on demand.
+        if max(self.shape) > _FEW_ACTIONS:
+            return None
         labels: list[Hashable] = []
         firsts = {}
         for table in self.labels:
