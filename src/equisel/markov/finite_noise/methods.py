@@ -130,10 +130,8 @@ class Problem:
         return states >= _LARGE and self.moves <= _MESH_MOVES * states and self.is_reversible()
 
     def has_large_basins(self) -> bool:
-        """Whether it is large and wide, with several traps, and yet with many states to each."""
-        if self.moves < _MANY_MOVES or self.is_narrow():
-            return False
-        return 1 < len(self.traps) <= self.jumps.transient / _BASIN
+        """Whether it is large, with several traps, and yet with many states to each."""
+        return self.moves >= _MANY_MOVES and 1 < len(self.traps) <= self.jumps.transient / _BASIN
 
     def is_rugged(self) -> bool:
         """Whether it is reversible, with too many traps to sweep towards each."""
@@ -192,9 +190,9 @@ ATTEMPTS = (
     Attempt("elimination", _elimination, Problem.is_slender),
     Attempt("approximate elimination", _approximate_elimination, Problem.is_large_mesh),
     Attempt("elimination", _elimination, Problem.is_small_plane),
-    Attempt("iteration", _iteration_over_basins, Problem.has_large_basins),
     Attempt("iteration", _brief_iteration, Problem.is_warm),
     Attempt("elimination", _elimination, Problem.is_narrow),
+    Attempt("iteration", _iteration_over_basins, Problem.has_large_basins),
     Attempt("approximate elimination", _approximate_elimination, Problem.is_rugged),
     Attempt("sweeps", _sweeps),
     Attempt("approximate elimination", _approximate_elimination, Problem.is_reversible),

@@ -102,6 +102,9 @@ def _lightest_first(logs: Floats) -> Longs:
     Within a band of masses the states keep their own order, so that memory is read in order too.
     """
     logs = logs + 1e-3 * np.random.default_rng(0).random(len(logs))
+    # In a cold chain a band would hold masses that are far apart, which costs many more rounds.
+    if np.ptp(logs) > _FLOAT_RANGE:
+        return np.argsort(logs)
     limits = np.sort(logs)[:: 1 + len(logs) // _BANDS]
     return np.argsort(limits.searchsorted(logs).astype(np.uint8), kind="stable")
 
