@@ -32,7 +32,11 @@ def run_console(block, equisel):
             assert doctest.OutputChecker().check_output(expected, printed, FLAGS), printed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def paced(page):
+    return pytest.param(page, marks=[pytest.mark.slow] * (page.name == "engineer.md"))
+
+
+@pytest.mark.parametrize("page", list(map(paced, PAGES)), ids=lambda page: page.name)
 def test_the_examples_of_a_page(page, equisel, tmp_path, monkeypatch):
     """A block with title="NAME" is saved as that file, for the examples after it."""
     monkeypatch.chdir(tmp_path)

@@ -132,6 +132,7 @@ def test_inexact_payoffs_keep_their_digits_unless_the_answer_hangs_on_the_penalt
         es.stationary(es.chain(es.games.common_payoff(table), "log-linear").at(0.03))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["log-linear", "best-reply"])
 def test_a_sampler_that_starts_on_a_penalty_tells_the_other_payoffs_apart(rule):
     game = es.games.from_function(lambda _, profile: (-1e18, 1.0, 2.0)[profile[0]], [3])

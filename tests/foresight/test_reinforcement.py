@@ -72,6 +72,7 @@ def test_a_small_constant_step_follows_the_ode(uneven):
     assert np.abs(np.asarray(plain) - np.asarray(ahead)).max() > 0.1
 
 
+@pytest.mark.slow
 def test_network_formation_follows_its_ode():
     start = [[0.1, 0.4, 0.2, 0.3], [0.2, 0.2, 0.4, 0.2], [0.2, 0.4, 0.2, 0.2]]
     assert gap_to_the_ode(es.games.network_formation(3, 0.5, 1), 0.6, start, 5e-6, 5) < 0.015

@@ -168,6 +168,7 @@ def test_a_large_sparse_network_gives_its_own_witness():
     assert sum(gains_around(game, facts.witness.cycle)) == facts.witness.gain > 0
 
 
+@pytest.mark.slow
 def test_a_search_never_claims_a_potential():
     def payoff(i, x, weight):
         return (1 + weight * i) * 0.1 * x[i] * x.sum()

@@ -81,6 +81,7 @@ def test_a_bad_graph_is_refused(graph, words):
         es.games.network(STAG_HUNT, graph)
 
 
+@pytest.mark.slow
 def test_many_players_take_memory_linear_in_the_edges():
     # A long run on a small ring compiles the same kernels, whose memory is not the game's.
     small = es.games.network(STAG_HUNT, nx.cycle_graph(5000))

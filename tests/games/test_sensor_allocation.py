@@ -123,6 +123,7 @@ def test_a_sensor_may_look_one_way():
     assert game.coverage([(0, 1)]).tolist() == [[0, 0, 0.5]]
 
 
+@pytest.mark.slow
 def test_fifty_sensors_on_a_large_grid_take_little_room_and_do_not_drift():
     reward = np.random.default_rng(0).random((100, 100))
     game = es.games.sensor_allocation(reward, [(50, 50)] * 50, [1, 0.7, 0.4, 0.1])

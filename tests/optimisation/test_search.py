@@ -115,6 +115,7 @@ def test_finds_the_best_coverage_from_the_sensors_own_gains():
     assert game.welfare(tuple(found)) == game.welfares().max()
 
 
+@pytest.mark.slow
 def test_annealing_reaches_every_part_of_a_game_too_large_for_the_cache():
     # Each pair has an optimum of 5 and a trap of 4, in which a climb leaves a quarter or more.
     pairs = 9000

@@ -81,6 +81,7 @@ def test_the_conformance_of_every_other_pair(family, rule):
     assert {"running totals", "fresh runs", "announced moves"} <= set(passed)
 
 
+@pytest.mark.slow
 def test_the_pooled_choice_where_a_move_matters_to_few():
     game, rule = (
         es.games.network([[2, 0], [1, 2]], [(0, 1), (1, 2), (3, 4), (4, 11)]),

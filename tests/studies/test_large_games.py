@@ -99,6 +99,7 @@ def test_what_is_unknown_is_said_with_its_remedy(unlisted):
     assert "shorter horizon" in words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("clocks", "stable"), [(None, 2), ([1] * 100, 101)])
 def test_payoffs_that_lead_away_from_the_optimum_are_blamed(clocks, stable):
     game = es.games.congestion([[[0], [1]]] * 100, [lambda users: users, 100])

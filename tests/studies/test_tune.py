@@ -90,6 +90,7 @@ def test_a_horizon_past_the_budget_is_refused_with_the_patience_it_needs():
         es.tune(es.example("torus"), horizon=1e10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("horizon", "cooling"), [(60, True), (10**6, False)])
 def test_the_solves_of_an_exact_search_share_the_patience(horizon, cooling, monkeypatch):
     allowed = []
