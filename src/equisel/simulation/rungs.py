@@ -14,7 +14,6 @@ _BUSY = 0.25
 _QUIET = 0.02
 # How many draws ahead a mover's edges are fetched.
 _SOON = 4
-_CACHED_PLAYERS = 2**15
 
 
 class Rungs(Record):
@@ -68,7 +67,7 @@ def one_by_one(rungs: Rungs, first: int, end: int) -> tuple[int, int]:
             play.move(mover, as_int(play.action(mover)) ^ moving)
             moves += moving
         return end, moves
-    if rungs.pace[0] > _QUIET or play.players() > _CACHED_PLAYERS:
+    if rungs.pace[0] > _QUIET:
         return _plain(rungs, first, end, True)
     return _plain(rungs, first, end, False)
 
