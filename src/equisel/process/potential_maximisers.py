@@ -9,7 +9,7 @@ from equisel.formatting import cut_short, format_count, paragraph
 from equisel.games.game import Game
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.markov.zero_noise.stability import UnlistedStability
+from equisel.markov.zero_noise.unlisted import UnlistedStability
 from equisel.optimisation.maximisers import Maximisers, maximisers
 from equisel.optimisation.optimum import MORE_PATIENCE, WIDEST_STATE
 from equisel.optimisation.reach import Reach, reach

@@ -71,7 +71,8 @@ def _balance(
             if target == len(masses):
                 continue
             unpaired += 1 if target < state else -1
-            if target < state if checking else not arithmetic.is_zero(masses[target]):
+            is_done = target < state if checking else not arithmetic.is_zero(masses[target])
+            if is_done:
                 continue
             back = reverse_edge(starts, targets, state, edge)
             if back < 0:

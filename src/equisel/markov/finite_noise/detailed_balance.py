@@ -103,7 +103,8 @@ def _balance(
         for edge in range(starts[state], starts[state + 1]):
             target = targets[edge]
             unpaired += 1 if target < state else -1
-            if target < state if checking else high[target] > -np.inf:
+            is_done = target < state if checking else high[target] > -np.inf
+            if is_done:
                 continue
             back = reverse_edge(starts, targets, state, edge)
             if back < 0:

@@ -13,7 +13,6 @@ methods", SIAM Journal on Scientific and Statistical Computing 2, 1-4.
 
 import numpy as np
 
-from equisel.markov.finite_noise.absorbing_chain import AbsorbingChain
 from equisel.markov.graph import reverse_edge
 from equisel.numerics.arithmetic import Numbers
 from equisel.numerics.arrays import Bools, Floats, Ints, Longs
@@ -50,13 +49,14 @@ class ScaledMoves(Record):
 
 
 class IncompleteLU:
-    def __init__(self, jumps: AbsorbingChain, moves: ScaledMoves) -> None:
+    def __init__(self, moves: ScaledMoves) -> None:
+        size = len(moves.free)
         self._left = moves.left
-        self._pivots = np.ones(jumps.size)
-        self._ones = np.ones(jumps.size)
+        self._pivots = np.ones(size)
+        self._ones = np.ones(size)
         # Spare places let the kernel write each move on both sides before it knows which to keep.
-        room = len(jumps.targets) + 2
-        starts = np.zeros((2, jumps.size + 1), np.int64)
+        room = len(moves.targets) + 2
+        starts = np.zeros((2, size + 1), np.int64)
         self._triangles = starts, np.empty(room, np.int32), np.empty(room)
         _split(moves, *self._triangles, self._pivots)
         self._inverses = 1 / self._pivots

@@ -51,7 +51,7 @@ class Krylov:
         self._estimate = estimate
         self._most_iterations = 2 * iterations
         self._moves = ScaledMoves(*jumps.arrays, estimate.imag.copy(), free, left)
-        self._factors = IncompleteLU(jumps, self._moves)
+        self._factors = IncompleteLU(self._moves)
         self._basins = basins
         if basins:
             with np.errstate(all="ignore"):

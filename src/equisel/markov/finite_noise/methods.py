@@ -30,6 +30,7 @@ Method = Literal["elimination", "approximate elimination", "iteration", "sweeps"
 _SLENDER = 150
 _SMALL_PLANE = 400
 _NARROW = 1200
+# A first search that finds a layer this wide needs no second.
 _VAST = 40_000
 _FEW_MOVES = 5
 _MESH_MOVES = 8

@@ -12,7 +12,7 @@ from equisel.errors import TooLargeError
 from equisel.formatting import format_some, paragraph, plural
 from equisel.markov.chain import Chain
 from equisel.markov.states import State
-from equisel.markov.zero_noise.stability import UnlistedStability
+from equisel.markov.zero_noise.unlisted import UnlistedStability
 from equisel.process.assembly.target import Target
 
 _MOST_LISTED = 10_000

@@ -12,7 +12,8 @@ from equisel.markov.chain import Chain
 from equisel.markov.states import LabelledStates, State
 from equisel.markov.values import StateValues
 from equisel.markov.zero_noise.class_tree import ClassTree
-from equisel.markov.zero_noise.stability import Stability, UnlistedStability
+from equisel.markov.zero_noise.stability import Stability
+from equisel.markov.zero_noise.unlisted import UnlistedStability
 from equisel.numerics.arrays import Bools, Floats
 from equisel.numerics.ticks import Scale
 from equisel.process.conventions.anchors import Anchors

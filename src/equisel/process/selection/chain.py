@@ -16,7 +16,8 @@ from equisel.markov.finite_noise.stationary import stationary
 from equisel.markov.markov_chain import MarkovChain
 from equisel.markov.states import LabelledStates, State, StateSpace
 from equisel.markov.values import StateValues
-from equisel.markov.zero_noise.stability import UnlistedStability, stability
+from equisel.markov.zero_noise.stability import stability
+from equisel.markov.zero_noise.unlisted import UnlistedStability
 from equisel.numerics.arrays import Floats
 from equisel.process.imitation_chain import ImitationChain
 from equisel.process.selection.invasion import LogGain, convention, log_chances
